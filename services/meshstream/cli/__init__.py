@@ -1,0 +1,29 @@
+"""The command line: parse, call, print. Commands import late, so that --help answers at once."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from meshstream.cli import commands
+from meshstream_shared.errors import MeshstreamError
+
+app = typer.Typer(
+    help="MeSH headings and cancer mentions for PubMed citations. Start with `meshstream demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Rich tracebacks can print local variables, and those hold secrets.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="meshstream")
+    except (MeshstreamError, OSError) as error:
+        print(f"meshstream: {error}", file=sys.stderr)
+        sys.exit(1)

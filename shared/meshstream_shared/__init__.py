@@ -1,0 +1,1 @@
+"""What every meshstream service shares: records, settings, the bundle, formats and streaming."""

@@ -1,0 +1,107 @@
+"""The public records. Topics and JSON Lines files carry the same JSON."""
+
+from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+
+SCHEMA_VERSION = 1
+MAX_TEXT_CHARACTERS = 100_000
+
+TextField: TypeAlias = Literal["title", "abstract"]
+TEXT_FIELDS: tuple[TextField, TextField] = ("title", "abstract")
+Behavior: TypeAlias = Literal["malignant", "benign", "unspecified"]
+RelatedSource: TypeAlias = Literal["local", "ncbi"]
+
+
+class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An input record. `mesh` is the indexers' answer and never reaches a prediction."""
+
+    id: str
+    pmid: str | None = None
+    doi: str | None = None
+    source_id: str | None = None
+    version: int | None = None
+    title: str
+    abstract: str
+    journal: str | None = None
+    year: int | None = None
+    added: str | None = None
+    indexing_method: str | None = None
+    batch: str | None = None
+    mesh: list[str] | None = None
+    mti: list[str] | None = None
+    metadata: dict[str, Any] | None = None
+
+    def text_of(self, field: TextField) -> str:
+        return self.title if field == "title" else self.abstract
+
+
+class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Withdraws whatever was sent earlier under this id."""
+
+    id: str
+    pmid: str | None = None
+    deleted: Literal[True]
+
+
+InputRecord: TypeAlias = Citation | Deletion
+
+
+class Span(Struct, frozen=True):
+    """Characters `start` to `end` (exclusive) of one of the record's own fields."""
+
+    field: TextField
+    start: int
+    end: int
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """Why a heading was chosen. `words` are the SVM's strongest, and only given on request."""
+
+    matches: list[Span]
+    neighbors: list[str]
+    words: list[str] | None = None
+
+
+class Heading(Struct, frozen=True):
+    """A predicted MeSH descriptor. `score` is the probability that an indexer would choose it."""
+
+    ui: str
+    name: str
+    score: float
+    check_tag: bool
+    evidence: Evidence
+
+
+class Related(Struct, frozen=True):
+    """A related citation. One that has no PMID is named by its id."""
+
+    pmid: str
+    score: float
+
+
+class Malignancy(Struct, frozen=True):
+    """A mention of a neoplasm. `mesh_uis` is empty when the link is unsure."""
+
+    text: str
+    field: TextField
+    start: int
+    end: int
+    score: float
+    mesh_uis: list[str]
+    behavior: Behavior
+    negated: bool
+
+
+class Enriched(Citation, frozen=True, kw_only=True, omit_defaults=True):
+    """An output record: the input's fields and the predictions of the bundle `model`."""
+
+    schema: int
+    model: str
+    headings: list[Heading]
+    related_source: RelatedSource
+    related: list[Related]
+    malignancies: list[Malignancy]
+
+
+OutputRecord: TypeAlias = Enriched | Deletion

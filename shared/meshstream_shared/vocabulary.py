@@ -1,0 +1,72 @@
+"""MeSH descriptors, their names and their hierarchy."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from msgspec import Struct
+
+NLM_CREDIT = "Courtesy of the U.S. National Library of Medicine"
+
+
+class Descriptor(Struct, frozen=True, array_like=True, gc=False):
+    ui: str
+    name: str
+    tree_numbers: tuple[str, ...] = ()
+    entry_terms: tuple[str, ...] = ()
+
+
+class Vocabulary:
+    """Descriptors in UI order. A descriptor's place in that order is its row in every array."""
+
+    def __init__(self, descriptors: Iterable[Descriptor], edition: str = "unknown") -> None:
+        self.descriptors = sorted(descriptors, key=lambda descriptor: descriptor.ui)
+        self.edition = edition
+        self.row_of = {descriptor.ui: row for row, descriptor in enumerate(self.descriptors)}
+
+    def __len__(self) -> int:
+        return len(self.descriptors)
+
+    def __iter__(self) -> Iterator[Descriptor]:
+        return iter(self.descriptors)
+
+    def __getitem__(self, ui: str) -> Descriptor:
+        return self.descriptors[self.row_of[ui]]
+
+    def resolve(self, heading: str) -> str | None:
+        """The UI for a UI, a name or an entry term (where MeSH keeps a heading's former names)."""
+        if heading in self.row_of:
+            return heading
+        # MEDLINE writes "*Name/qualifier", but a few entry terms hold a slash themselves.
+        return self._ui_of_term.get(_fold(heading)) or self._ui_of_term.get(
+            _fold(heading.partition("/")[0])
+        )
+
+    def rows(self, headings: Iterable[str]) -> list[int]:
+        """The distinct rows of those headings that are known, in order."""
+        return sorted({self.row_of[ui] for ui in map(self.resolve, headings) if ui})
+
+    def subtree(self, ui: str) -> set[str]:
+        """The descriptor and everything beneath any of its tree numbers."""
+        branches = tuple(f"{number}." for number in self[ui].tree_numbers)
+        return {ui} | {
+            descriptor.ui
+            for descriptor in self
+            if any(number.startswith(branches) for number in descriptor.tree_numbers)
+        }
+
+    def parents(self, ui: str) -> list[str]:
+        above = (number.rpartition(".")[0] for number in self[ui].tree_numbers)
+        return sorted({self._ui_of_number[n] for n in above if n in self._ui_of_number})
+
+    @cached_property
+    def _ui_of_number(self) -> dict[str, str]:
+        return {number: each.ui for each in self for number in each.tree_numbers}
+
+    @cached_property
+    def _ui_of_term(self) -> dict[str, str]:
+        terms = {_fold(term): each.ui for each in self for term in each.entry_terms}
+        return terms | {_fold(key): each.ui for each in self for key in (each.name, each.ui)}
+
+
+def _fold(term: str) -> str:
+    return " ".join(term.replace("*", "").casefold().split())

@@ -1,0 +1,100 @@
+"""The private record that one stage hands to the next.
+
+Arrays travel as packed bytes, and a heading as its row in the stamped bundle's vocabulary.
+Each stage drops what no later one reads, which keeps the topics between them small.
+"""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from msgspec import Struct, structs
+
+from meshstream_shared.records import (
+    SCHEMA_VERSION,
+    Citation,
+    Enriched,
+    Heading,
+    Malignancy,
+    Related,
+    RelatedSource,
+)
+
+ROW = np.dtype("<i4")
+SCORED = np.dtype([("row", ROW), ("score", "<f4")])
+# `field` indexes TEXT_FIELDS; `kind` is a MatchKind; `longest` is 0 inside a longer match.
+MATCH = np.dtype(
+    [
+        ("row", ROW),
+        ("start", "<i4"),
+        ("end", "<i4"),
+        ("field", "u1"),
+        ("words", "u1"),
+        ("kind", "u1"),
+        ("longest", "u1"),
+    ]
+)
+
+
+class Neighborhood(Struct, frozen=True, array_like=True):
+    """Similar indexed citations, best first. Neighbor i owns the next `sizes[i]` of `rows`."""
+
+    ids: list[str] = []
+    scores: list[float] = []
+    sizes: list[int] = []
+    rows: bytes = b""
+
+    @classmethod
+    def of(cls, neighbors: Sequence[tuple[str, float, Sequence[int]]]) -> Self:
+        """Pack (id, score, heading rows) triples."""
+        return cls(
+            ids=[identifier for identifier, _, _ in neighbors],
+            scores=[score for _, score, _ in neighbors],
+            sizes=[len(rows) for _, _, rows in neighbors],
+            rows=np.array([row for _, _, rows in neighbors for row in rows], ROW).tobytes(),
+        )
+
+
+class SvmScores(Struct, frozen=True, array_like=True):
+    """The best and the matched headings as SCORED, best first. Others are below `floor`."""
+
+    scored: bytes = b""
+    floor: float = 0.0
+    heading_count: float = 0.0
+
+
+class Work(Struct, frozen=True, omit_defaults=True):
+    """A citation on its way through the stages. The comments name who fills each field."""
+
+    citation: Citation
+    # tokenizer: the bundle's id, space-separated tokens, and MATCH records
+    model: str = ""
+    title_words: str = ""
+    abstract_words: str = ""
+    title_terms: str = ""
+    abstract_terms: str = ""
+    matches: bytes = b""
+    # svm-scorer
+    svm: SvmScores = SvmScores()
+    # neighbor-finder
+    bm25: Neighborhood = Neighborhood()
+    # prc-fetcher
+    prc: Neighborhood = Neighborhood()
+    related_source: RelatedSource = "local"
+    # ranker
+    headings: list[Heading] = []
+    related: list[Related] = []
+    # malignancy-tagger
+    malignancies: list[Malignancy] = []
+
+    def enriched(self) -> Enriched:
+        """The public record, once the last stage has run."""
+        return Enriched(
+            **structs.asdict(self.citation),
+            schema=SCHEMA_VERSION,
+            model=self.model,
+            headings=self.headings,
+            related_source=self.related_source,
+            related=self.related,
+            malignancies=self.malignancies,
+        )
