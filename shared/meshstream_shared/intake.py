@@ -1,48 +1,224 @@
-"""The one door for input: loose JSON or a reader's fields become a checked record."""
+"""The one door for input: loose JSON or a reader's fields become a checked record.
 
+Whatever passes can be written as JSON and as msgpack, and comes through this door again unchanged.
+"""
+
+import codecs
 import hashlib
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
+from datetime import date
+from numbers import Integral
 from typing import Any
 
 import msgspec
 
+from meshstream_shared import spellings
 from meshstream_shared.errors import RecordError
 from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation, Deletion, InputRecord
+
+MAX_RECORD_SIZE = 16_000_000
+MAX_LABEL_CHARACTERS = 1_000
+MAX_HEADINGS = 1_000
+MAX_HEADING_CHARACTERS = 50_000
+MAX_METADATA_BYTES = 65_536
+MAX_METADATA_DEPTH = 32
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BIOASQ_NAMES = {"abstracttext": "abstract", "meshmajor": "mesh"}
 
 
 def decode_record(data: bytes | str) -> InputRecord:
     """Read one JSON message or line."""
+    return to_record(decode_json(data))
+
+
+def decode_json(data: bytes | str) -> Any:
+    if len(data) > MAX_RECORD_SIZE:
+        raise RecordError(f"{len(data):,} bytes; the limit for a record is {MAX_RECORD_SIZE:,}")
     try:
-        fields = msgspec.json.decode(data)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        return msgspec.json.decode(
+            data.removeprefix(codecs.BOM_UTF8) if isinstance(data, bytes) else data
+        )
+    except RecursionError:
+        raise RecordError("the JSON is nested too deeply") from None
+    except UnicodeError as error:
+        raise RecordError("not JSON: it holds bytes that are not UTF-8") from error
+    except msgspec.DecodeError as error:
         raise RecordError(f"not JSON: {error}") from error
-    return to_record(fields)
 
 
 def to_record(fields: Mapping[str, Any]) -> InputRecord:
     """Check the fields and give the record its id. Unknown fields are ignored."""
     if not isinstance(fields, Mapping):
-        raise RecordError(f"a record is a JSON object, not {type(fields).__name__}")
-    known = {name: value for name, value in fields.items() if value not in (None, "")}
-    for name in ("pmid", "id", "batch", "source_id"):
-        if type(known.get(name)) is int:
-            known[name] = str(known[name])
+        raise RecordError(f"a record is a JSON object, not {_kind(fields)}")
+    known = {"title": "", "abstract": "", **_checked_fields(fields)}
     identifier = known.get("pmid") or known.get("id") or known.get("doi")
-    known = {"title": "", "abstract": "", **known, "id": identifier or ""}
-    try:
-        if known.get("deleted") is True:
-            if not identifier:
-                raise RecordError("a deletion needs a pmid, id or doi")
-            return msgspec.convert(known, Deletion)
-        citation = msgspec.convert(known, Citation, strict=False)
-    except msgspec.ValidationError as error:
-        raise RecordError(str(error)) from error
-    length = len(citation.title) + len(citation.abstract)
+    if known.pop("deleted", False):
+        if not identifier:
+            raise RecordError("a deletion needs a pmid, id or doi")
+        return Deletion(id=identifier, pmid=known.get("pmid"), deleted=True)
+    length = len(known["title"]) + len(known["abstract"])
     if length > MAX_TEXT_CHARACTERS:
         raise RecordError(f"{length:,} characters of text; the limit is {MAX_TEXT_CHARACTERS:,}")
-    if identifier:
-        return citation
-    if not length:
+    known["id"] = identifier or _text_id(f"{known['title']}\n{known['abstract']}")
+    return Citation(**known)
+
+
+def _text_id(text: str) -> str:
+    if text.isspace():
         raise RecordError("a record needs a title, an abstract or an identifier")
-    digest = hashlib.sha256(f"{citation.title}\n{citation.abstract}".encode()).hexdigest()
-    return msgspec.structs.replace(citation, id=f"text-{digest[:20]}")
+    return f"text-{hashlib.sha256(text.encode()).hexdigest()[:20]}"
+
+
+def _checked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    known: dict[str, Any] = {}
+    for key, value in fields.items():
+        name = key if key in _CHECKS else _field_name(key)
+        # A field under its exact name wins over the same one in another spelling.
+        if name not in _CHECKS or _is_missing(value) or (name != key and name in known):
+            continue
+        try:
+            checked = _CHECKS[name](value)
+        except RecordError as error:
+            raise RecordError(f"`{name}`: {error}") from None
+        if checked is not None:
+            known[name] = checked
+    return known
+
+
+def _field_name(key: object) -> str:
+    name = key.strip().lower().replace(" ", "_") if isinstance(key, str) else ""
+    return _BIOASQ_NAMES.get(name, name)
+
+
+def _is_missing(value: object) -> bool:
+    if isinstance(value, str):
+        return not value
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _kind(value: object) -> str:
+    kinds = {str: "text", bool: "true or false", int: "a number", float: "a number"}
+    kinds |= {list: "a list", dict: "an object", type(None): "null"}
+    return kinds.get(type(value), type(value).__name__)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise RecordError(f"expected text, not {_kind(value)}")
+    try:
+        # Also turns NumPy's strings, which msgspec cannot write, into plain ones.
+        return value.encode().decode()
+    except UnicodeError:
+        raise RecordError("holds bytes that are not valid text; save it as UTF-8") from None
+
+
+def _label(value: object) -> str:
+    """Short text, which may have been written as a number."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        if int(value).bit_length() > 128:
+            raise RecordError("the number is too large")
+        return str(value)
+    text = _text(value).strip()
+    if len(text) > MAX_LABEL_CHARACTERS:
+        raise RecordError(f"{len(text):,} characters; the limit is {MAX_LABEL_CHARACTERS:,}")
+    return text
+
+
+def _optional(read: Callable[[str], object] = str) -> Callable[[object], object]:
+    """A check of a label that takes "NA" for no value: as an id it would merge unlike records."""
+
+    def check(value: object) -> object:
+        text = _label(value)
+        return None if spellings.is_placeholder(text) else read(text)
+
+    return check
+
+
+def _doi(text: str) -> str | None:
+    doi = spellings.doi(text).strip()
+    return None if spellings.is_placeholder(doi) else doi
+
+
+def _year(text: str) -> int:
+    if (year := spellings.year_in(text)) is None:
+        raise RecordError(f"{text[:40]!r} is not a year")
+    return year
+
+
+def _version(text: str) -> int:
+    if (version := spellings.whole_number(text)) >= 2**31:
+        raise RecordError("the number is too large")
+    return version
+
+
+def _added(value: object) -> object:
+    return _optional(spellings.iso_date)(str(value) if isinstance(value, date) else value)
+
+
+def _deleted(value: object) -> bool:
+    text = str(value) if isinstance(value, bool) else _label(value) or "false"
+    if (truth := _TRUTH.get(text.lower())) is None:
+        raise RecordError(f"expected true or false, not {text[:40]!r}")
+    return truth
+
+
+def _headings(value: object) -> list[str]:
+    if isinstance(value, str):
+        value = [] if spellings.is_placeholder(value) else spellings.headings(value)
+    if not isinstance(value, list | tuple):
+        raise RecordError(f"expected a list of headings, not {_kind(value)}")
+    if len(value) > MAX_HEADINGS:
+        raise RecordError(f"{len(value):,} headings; the limit is {MAX_HEADINGS:,}")
+    headings = [heading for each in value if (heading := _text(each).strip())]
+    if sum(map(len, headings)) > MAX_HEADING_CHARACTERS:
+        raise RecordError(f"the limit for all headings is {MAX_HEADING_CHARACTERS:,} characters")
+    return headings
+
+
+def _metadata(value: object) -> object:
+    if not isinstance(value, dict):
+        raise RecordError(f"expected an object, not {_kind(value)}")
+    try:
+        encoded = msgspec.json.encode(value)
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise RecordError(f"cannot be written as JSON: {error}") from None
+    if len(encoded) > MAX_METADATA_BYTES:
+        raise RecordError(f"{len(encoded):,} bytes; the limit is {MAX_METADATA_BYTES:,}")
+    # Read back, so that a Python caller's tuples and dates are what a consumer will see.
+    metadata = decode_json(encoded)
+    _check_portable(metadata, MAX_METADATA_DEPTH)
+    return metadata
+
+
+def _check_portable(value: object, depth: int) -> None:
+    if isinstance(value, dict | list):
+        if not depth:
+            raise RecordError(f"nested more than {MAX_METADATA_DEPTH} levels deep")
+        for child in value.values() if isinstance(value, dict) else value:
+            _check_portable(child, depth - 1)
+    elif isinstance(value, int) and not -(2**63) <= value < 2**64:
+        raise RecordError("holds a whole number of more than 64 bits; write it as text")
+
+
+_CHECKS: dict[str, Callable[[object], object]] = {
+    "id": _optional(),
+    "pmid": _optional(spellings.pmid),
+    "doi": _optional(_doi),
+    "source_id": _optional(),
+    "version": _optional(_version),
+    "title": _text,
+    "abstract": _text,
+    "journal": _optional(),
+    "year": _optional(_year),
+    "added": _added,
+    "indexing_method": _optional(),
+    "batch": _optional(),
+    "mesh": _headings,
+    "mti": _headings,
+    "metadata": _metadata,
+    "deleted": _deleted,
+}

@@ -14,3 +14,23 @@ def current_citations(records: Iterable[InputRecord]) -> list[Citation]:
         elif (record.version or 1) >= (current.get(record.id, record).version or 1):
             current[record.id] = record
     return list(current.values())
+
+
+class Versions:
+    """Follows one file, so that an old version of a paper never replaces a newer one."""
+
+    def __init__(self) -> None:
+        # Nearly every paper has one version; leaving those out keeps memory flat.
+        self._highest: dict[str, int] = {}
+
+    def is_superseded(self, record: InputRecord) -> bool:
+        """Note the record, and say whether a higher version of it came earlier."""
+        if isinstance(record, Deletion):
+            self._highest.pop(record.id, None)
+            return False
+        version = record.version or 1
+        if version < self._highest.get(record.id, 1):
+            return True
+        if version > 1:
+            self._highest[record.id] = version
+        return False

@@ -1,19 +1,24 @@
 """How commands read their files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import typer
 
-from meshstream_shared.formats.reading import read_records
+from meshstream_shared.errors import InputError
+from meshstream_shared.formats.reading import input_files, read_records
 from meshstream_shared.progress import say
-from meshstream_shared.records import InputRecord
+from meshstream_shared.records import Citation, InputRecord
 
 
 @contextmanager
-def reading(files: Sequence[Path]) -> Iterator[Iterator[InputRecord]]:
-    """Yield the records, name each unreadable one, and end with status 1 if there were any."""
+def reading(files: Sequence[Path], originals: bool = False) -> Iterator[Iterator[InputRecord]]:
+    """Yield the records, name each unreadable one, and end with status 1 if there were any.
+
+    Set `originals` to `writer.format.keeps_originals` where the records go on to a writer.
+    """
+    found = input_files(files)
     faults = 0
 
     def report(fault: str) -> None:
@@ -21,6 +26,35 @@ def reading(files: Sequence[Path]) -> Iterator[Iterator[InputRecord]]:
         faults += 1
         say(fault)
 
-    yield read_records(files, report)
+    def records() -> Iterator[InputRecord]:
+        record = None
+        for record in read_records(found, report, say, originals):
+            yield record
+        if record is None and faults:
+            # Raised here, so that an earlier output file is not replaced by an empty one.
+            raise InputError("No record could be read.")
+        if record is None:
+            say("The input holds no records.")
+
+    yield records()
     if faults:
         raise typer.Exit(1)
+
+
+def noting_missing_text(records: Iterable[InputRecord]) -> Iterator[InputRecord]:
+    """Pass the records on, and say at the end how many had little or nothing to predict from."""
+    citations = titles = empty = 0
+    for record in records:
+        if isinstance(record, Citation):
+            citations += 1
+            if not record.abstract.strip():
+                titles += bool(record.title.strip())
+                empty += not record.title.strip()
+        yield record
+    if titles:
+        say(
+            f"{titles:,} of {citations:,} citations have no abstract, so only their titles were "
+            "read, which finds less. PubMed's CSV never has abstracts; its `PubMed` format does."
+        )
+    if empty:
+        say(f"{empty:,} of {citations:,} citations have no title or abstract, and so no results.")

@@ -1,26 +1,116 @@
-"""Files to input records."""
+"""Files and streams, in any format, to input records."""
 
-import gzip
+import errno
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import IO
 
-from meshstream_shared.errors import RecordError
-from meshstream_shared.intake import decode_record
-from meshstream_shared.records import InputRecord
+from msgspec.structs import replace
+
+from meshstream_shared.errors import InputError, RecordError
+from meshstream_shared.formats.recognition import recognise
+from meshstream_shared.formats.source import DAMAGED_GZIP, Entry, Source
+from meshstream_shared.intake import to_record
+from meshstream_shared.records import Citation, InputRecord
+from meshstream_shared.revisions import Versions
+
+STANDARD_INPUT = Path("-")
+ORIGINAL = "original_lines"
+"""The key in `metadata` under which a MEDLINE or RIS record's lines travel to the writer."""
+
+Listener = Callable[[str], None]
 
 
 def _raise(fault: str) -> None:
-    raise RecordError(fault)
+    raise InputError(fault)
+
+
+def _ignore(notice: str) -> None:
+    pass
 
 
 def read_records(
-    paths: Iterable[Path], on_fault: Callable[[str], None] = _raise
+    paths: Iterable[Path],
+    on_fault: Listener = _raise,
+    on_notice: Listener = _ignore,
+    originals: bool = False,
 ) -> Iterator[InputRecord]:
-    """Stream every record in order. `on_fault` hears of each unreadable one, with its place."""
-    for path in paths:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                try:
-                    yield decode_record(line)
-                except RecordError as error:
-                    on_fault(f"{path}, line {number}: {error}")
+    """Stream every record of these files and folders in order; see `read_stream`."""
+    for path in input_files(paths):
+        piped = path == STANDARD_INPUT
+        with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
+            name = "standard input" if piped else str(path)
+            yield from read_stream(file, name, on_fault, on_notice, originals)
+
+
+def read_stream(
+    stream: IO[bytes],
+    name: str,
+    on_fault: Listener = _raise,
+    on_notice: Listener = _ignore,
+    originals: bool = False,
+) -> Iterator[InputRecord]:
+    """Stream the records of one open file, gzipped or not, whatever its format.
+
+    `on_fault` hears of each unreadable record, with its place, and of damage that ends the
+    reading. `originals` keeps MEDLINE and RIS records' own lines, for a writer of that format.
+    """
+    versions = Versions()
+    for entry in _entries(stream, name, on_fault, on_notice):
+        try:
+            if isinstance(entry.fields, RecordError):
+                raise entry.fields
+            record = to_record(entry.fields)
+        except RecordError as error:
+            on_fault(f"{name}, {entry.place}: {error}")
+            continue
+        if originals and entry.original and isinstance(record, Citation):
+            record = replace(record, metadata={ORIGINAL: entry.original})
+        if not versions.is_superseded(record):
+            yield record
+
+
+def input_files(paths: Iterable[Path]) -> list[Path]:
+    """The files that these paths stand for. A folder's come in name order, as NLM's must."""
+    files = []
+    for path in map(Path, paths):
+        if path != STANDARD_INPUT and not path.exists():
+            raise InputError(f"{path}: {os.strerror(errno.ENOENT)}")
+        if path == STANDARD_INPUT or not path.is_dir():
+            files.append(path)
+        elif found := sorted(each for each in path.rglob("*") if _is_data(each, path)):
+            files += found
+        else:
+            raise InputError(f"{path}: the folder holds no files to read")
+    return files
+
+
+def _is_data(path: Path, folder: Path) -> bool:
+    """Leave out hidden files, Excel's lock files, and what NLM keeps beside its own."""
+    name = path.name.lower()
+    return (
+        path.is_file()
+        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        and not name.startswith(("~$", "readme", "thumbs.db", "desktop.ini"))
+        and not name.endswith((".md5", ".part", "_stats.html"))
+    )
+
+
+def _entries(
+    stream: IO[bytes], name: str, on_fault: Listener, on_notice: Listener
+) -> Iterator[Entry]:
+    try:
+        source = Source(stream, name, on_notice)
+        # Named and not imported, so that a command loads only the libraries that it needs.
+        reader = resolve_name(f"{__package__}.readers.{recognise(source)}")
+        yield from reader(source)
+    except DAMAGED_GZIP as error:
+        on_fault(f"{name}: the archive is cut short or damaged ({error}). Download it again.")
+    except UnicodeError:
+        on_fault(f"{name}: the text is cut short or damaged. Save it again as UTF-8.")
+    except InputError as error:
+        on_fault(f"{name}: {error}")

@@ -1,0 +1,31 @@
+"""`meshstream convert`"""
+
+import typer
+
+from meshstream.cli.options import Files, VocabularyFile
+from meshstream.cli.output_options import OutputFile
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: meshstream convert pubmed-export.nbib -o citations.jsonl")
+def convert(files: Files, output: OutputFile = None, vocabulary: VocabularyFile = None) -> None:
+    """Turn citation files of any format into input JSON Lines.
+
+    With --vocabulary, headings given by name become UIs.
+    """
+    from meshstream.cli.inputs import reading
+    from meshstream.cli.outputs import with_progress, writing
+    from meshstream_shared.errors import MeshstreamError
+    from meshstream_shared.formats.names import Format
+
+    inputs = [*files, vocabulary] if vocabulary else files
+    with writing(output, inputs=inputs) as writer, reading(files) as records:
+        if writer.format not in (Format.JSONL, Format.JSON):
+            raise MeshstreamError("`convert` writes JSON Lines. End the name with .jsonl.")
+        if vocabulary:
+            from meshstream.cli.headings import resolving
+            from meshstream_shared.formats.mesh import read_vocabulary
+
+            records = resolving(records, read_vocabulary(vocabulary))
+        writer.write_all(with_progress(records, "Converting", writer))

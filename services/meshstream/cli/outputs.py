@@ -1,0 +1,75 @@
+"""How commands write their results."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import typer
+
+from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.formats.destination import replacing
+from meshstream_shared.formats.names import Format, format_of
+from meshstream_shared.formats.reading import STANDARD_INPUT, input_files
+from meshstream_shared.formats.writing import Writer, open_writer
+from meshstream_shared.progress import say, tracked
+
+T = TypeVar("T")
+
+
+@contextmanager
+def writing(
+    out: Path | None = None, format: Format | None = None, inputs: Sequence[Path] = ()
+) -> Iterator[Writer]:
+    """Yield the writer for -o and --format. The file appears whole, and is none of the inputs."""
+    out = None if out == STANDARD_INPUT else out
+    format = format or (format_of(out.name) if out else Format.JSONL)
+    if out:
+        _check_destination(out, inputs)
+    elif format is Format.XLSX and sys.stdout.isatty():
+        raise MeshstreamError("A workbook cannot be shown on a terminal. Give -o NAME.xlsx.")
+    ending = None
+    with (
+        _quiet_when_reader_leaves(),
+        replacing(out) if out else nullcontext(sys.stdout.buffer) as stream,
+        open_writer(stream, format) as writer,
+    ):
+        try:
+            yield writer
+        except typer.Exit as status:
+            # Unreadable records set the exit status; the others' results are still wanted.
+            ending = status
+    if writer.deletions_left_out:
+        say(f"{writer.deletions_left_out:,} deletions are left out: {format} cannot hold them.")
+    if ending:
+        raise ending
+
+
+def with_progress(records: Iterable[T], description: str, writer: Writer) -> Iterable[T]:
+    """Count the records on a bar, unless they go to the terminal, where it would garble them."""
+    return records if writer.on_terminal else tracked(records, description)
+
+
+def _check_destination(out: Path, inputs: Sequence[Path]) -> None:
+    if out.is_dir():
+        raise MeshstreamError(f"{out} is a folder. Give -o the name of a file.")
+    if not out.is_file():
+        return
+    for path in input_files(inputs):
+        # Standard input may be no file at all, or be redirected from this very one.
+        with suppress(OSError):
+            read = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else path.stat()
+            if os.path.samestat(read, out.stat()):
+                raise MeshstreamError(f"{out} is also an input. Give -o another name.")
+
+
+@contextmanager
+def _quiet_when_reader_leaves() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits, and would complain there.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit from None

@@ -1,0 +1,27 @@
+"""Publishers' markup that has leaked into a title or an abstract."""
+
+import html
+import re
+
+_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+# Only known tags, since "<" is far more often a comparison.
+_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|inf|scp|italic|bold)>")
+_BLOCK_TAG = re.compile(r"</?(?:p|br|h4) ?/?>")
+_LINE_SPACE = re.compile(r"[ \t\r\n]+")
+
+
+def plain(text: str) -> str:
+    """The text on one line, with no tags or entities. Thin and no-break spaces are kept."""
+    if "&" in text:
+        text = _ENTITY.sub(_character, text)
+    if "<" in text:
+        text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+    if "\n" in text or "  " in text or "\t" in text or "\r" in text:
+        text = _LINE_SPACE.sub(" ", text)
+    return text.strip()
+
+
+def _character(entity: re.Match[str]) -> str:
+    # html.unescape alone would also take the "&para" out of "&parallel2;".
+    character = html.unescape(entity[0])
+    return character if len(character) <= 2 else entity[0]

@@ -1,0 +1,166 @@
+"""PubMed's XML: baseline and update files and efetch replies, with books and deletions."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from lxml import etree
+
+from meshstream_shared.errors import InputError
+from meshstream_shared.formats.readers.markup import plain
+from meshstream_shared.formats.source import Entry, Source
+from meshstream_shared.intake import MAX_RECORD_SIZE
+from meshstream_shared.spellings import year_in
+
+Element: TypeAlias = etree._Element
+
+_RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
+_ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet", *_RECORDS)
+_MATHML = "{http://www.w3.org/1998/Math/MathML}"
+
+
+def read(source: Source) -> Iterator[Entry]:
+    _check_opening(source.head)
+    for element in _records(source):
+        place = f"line {element.sourceline}"
+        if element.tag == "PubmedArticle":
+            yield Entry(place, _article(element))
+        elif element.tag == "PubmedBookArticle":
+            yield Entry(place, _book(element))
+        else:
+            for pmid in element.iterfind("PMID"):
+                yield Entry(place, {"pmid": pmid.text, "deleted": True})
+
+
+def _check_opening(head: str) -> None:
+    root = re.search(r"<([A-Za-z_][\w:.-]*)", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", head))
+    prolog = root.string[: root.start()] if root else head
+    if "<!ENTITY" in prolog:
+        raise InputError("it defines XML entities, which PubMed never does. They are not expanded.")
+    if not root:
+        raise InputError("the XML ends before its first element. Download it again.")
+    if root[1] not in _ROOTS:
+        error = re.search(r"<ERROR>([^<]{1,200})", head)
+        said = f" It reports: {error[1].strip()!r}." if error else ""
+        raise InputError(f"it is XML, but its root is <{root[1][:40]}> and not PubMed's.{said}")
+
+
+def _records(source: Source) -> Iterator[Element]:
+    # The text is decoded already, and a re-saved file's declaration may name the wrong encoding.
+    parser = etree.XMLPullParser(
+        tag=_RECORDS, encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False
+    )
+    pending = 0
+    try:
+        for chunk in source.chunks():
+            parser.feed(chunk.encode("utf-8", "surrogateescape"))
+            pending += len(chunk)
+            for element in _finished(parser):
+                pending = 0
+                yield element
+            if pending > MAX_RECORD_SIZE:
+                raise InputError(f"a record is longer than {MAX_RECORD_SIZE:,} characters")
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        yield from _finished(parser)
+        raise InputError(
+            f"the XML is cut short or damaged ({error.msg}). Download it again."
+        ) from error
+
+
+def _finished(parser: Any) -> Iterator[Element]:
+    for _, element in parser.read_events():
+        yield element
+        element.clear()
+        while element.getprevious() is not None and element.getparent() is not None:
+            del element.getparent()[0]
+
+
+def _article(record: Element) -> dict[str, Any]:
+    citation = _child(record, "MedlineCitation")
+    article = _child(citation, "Article")
+    journal = _child(article, "Journal")
+    data = _child(record, "PubmedData")
+    descriptors = _child(citation, "MeshHeadingList").iter("DescriptorName")
+    return {
+        **_identity(citation, data),
+        "doi": _doi(data) or _doi(article),
+        "title": _text(article, "ArticleTitle") or _text(article, "VernacularTitle"),
+        "abstract": _abstract(_child(article, "Abstract")) or _other_abstract(citation),
+        "journal": _text(journal, "Title"),
+        "year": _year(_child(journal, "JournalIssue")),
+        "indexing_method": citation.get("IndexingMethod"),
+        "mesh": [each.get("UI") or each.text or "" for each in descriptors] or None,
+    }
+
+
+def _book(record: Element) -> dict[str, Any]:
+    document = _child(record, "BookDocument")
+    book = _child(document, "Book")
+    data = _child(record, "PubmedBookData")
+    chapter = _text(document, "ArticleTitle") or _text(document, "VernacularTitle")
+    return {
+        **_identity(document, data),
+        "doi": _doi(data) or _doi(document),
+        "title": chapter or _text(book, "BookTitle"),
+        "abstract": _abstract(_child(document, "Abstract")),
+        "journal": _text(book, "BookTitle") if chapter else None,
+        "year": _year(book),
+    }
+
+
+def _identity(citation: Element, data: Element) -> dict[str, Any]:
+    pmid = _child(citation, "PMID")
+    dates = {each.get("PubStatus"): each for each in _child(data, "History")}
+    # `pubmed` is set back to the publication date for papers that arrive late; `entrez` is not.
+    added = dates.get("entrez", dates.get("pubmed"))
+    day = None if added is None else "-".join(f"{part.text:0>2}" for part in added[:3] if part.text)
+    return {"pmid": pmid.text, "version": pmid.get("Version"), "added": day}
+
+
+def _doi(parent: Element) -> str | None:
+    for each in (*_child(parent, "ArticleIdList"), *parent.iterchildren("ELocationID")):
+        if each.get("IdType", each.get("EIdType")) == "doi" and each.get("ValidYN") != "N":
+            return each.text
+    return None
+
+
+def _year(parent: Element) -> int | None:
+    return year_in(" ".join(part.text or "" for part in _child(parent, "PubDate")))
+
+
+def _abstract(abstract: Element) -> str:
+    """The sections, labelled as in PubMed's own text export."""
+    sections = []
+    for section in abstract.iterchildren("AbstractText"):
+        label = section.get("Label", "").strip()
+        if text := _flattened(section):
+            sections.append(text if label in ("", "UNLABELLED") else f"{label}: {text}")
+    return " ".join(sections)
+
+
+def _other_abstract(citation: Element) -> str:
+    """Another agency's abstract, which some old records have in place of their own."""
+    others = citation.iterchildren("OtherAbstract")
+    return next((_abstract(each) for each in others if each.get("Language", "eng") == "eng"), "")
+
+
+def _child(parent: Element, tag: str) -> Element:
+    """The first such child, or an empty element. Several times faster than `find`."""
+    child = next(parent.iterchildren(tag), None)
+    return etree.Element(tag) if child is None else child
+
+
+def _text(parent: Element, tag: str) -> str:
+    return _flattened(_child(parent, tag))
+
+
+def _flattened(element: Element) -> str:
+    if not len(element):
+        return plain(element.text or "")
+    for formula in element.iter(f"{_MATHML}math"):
+        # MathML is padded with spaces, and may repeat the formula as TeX.
+        etree.strip_elements(formula, f"{_MATHML}annotation")
+        formula.text = "".join(str(piece).strip() for piece in formula.itertext())
+        del formula[:]
+    return plain("".join(map(str, element.itertext())))

@@ -1,0 +1,27 @@
+"""PubTator's titles and abstracts. The text is left as it is, so that offsets still hold."""
+
+import re
+from collections.abc import Iterator
+
+from meshstream_shared.errors import RecordError
+from meshstream_shared.formats.source import Entry, Source
+
+_TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+
+
+def read(source: Source) -> Iterator[Entry]:
+    place, document = "", ""
+    fields: dict[str, str] = {}
+    for number, line in source.lines():
+        if match := _TEXT_LINE.match(line):
+            name, field = match[1].strip(), "title" if match[2] == "t" else "abstract"
+            if name != document or field in fields or field == "title":
+                if fields:
+                    yield Entry(place, fields)
+                place, document = f"line {number}", name
+                fields = {"pmid" if name.isdecimal() else "id": name}
+            fields[field] = match[3]
+        elif line.strip() and "\t" not in line and not line.startswith("#"):
+            yield Entry(f"line {number}", RecordError("not a title, an abstract or an annotation"))
+    if fields:
+        yield Entry(place, fields)

@@ -1,0 +1,77 @@
+"""Excel workbooks: every visible sheet that has a header row."""
+
+import shutil
+import tempfile
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+import openpyxl
+
+from meshstream_shared.errors import InputError
+from meshstream_shared.formats.readers.columns import HEADER_SEARCH_ROWS, NO_HEADER, find_header
+from meshstream_shared.formats.source import Entry, Source
+
+MAX_UNPACKED_BYTES = 1_000_000_000
+
+
+def read(source: Source) -> Iterator[Entry]:
+    # A zip file's index is at its end, and the source may be a pipe.
+    with tempfile.TemporaryFile() as file:
+        shutil.copyfileobj(source.binary, file)
+        try:
+            yield from _entries(_open(file), source)
+        except InputError:
+            raise
+        except Exception as error:
+            # openpyxl lets through whatever zipfile, its XML parser or its own checks raise.
+            raise InputError(f"the workbook is cut short or damaged ({error}).") from error
+
+
+def _open(file: IO[bytes]) -> openpyxl.Workbook:
+    with zipfile.ZipFile(file) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(
+                "it is a zip archive but no .xlsx workbook. Unpack it, or save as one."
+            )
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV.")
+    # The warnings are about styles and extensions, which hold no citations.
+    with warnings.catch_warnings(action="ignore"):
+        return openpyxl.load_workbook(file, read_only=True, data_only=True)
+
+
+def _entries(workbook: openpyxl.Workbook, source: Source) -> Iterator[Entry]:
+    found = False
+    for sheet in workbook.worksheets:
+        rows = _rows(sheet)
+        opening = list(islice(rows, HEADER_SEARCH_ROWS))
+        header = find_header(opening)
+        if header is None or sheet.sheet_state != "visible":
+            if any(map(any, opening)):
+                cause = "hidden" if header else "without a Title, Abstract or PMID column"
+                source.notice(sheet.title, f"sheet {sheet.title!r} is left out, being {cause}.")
+            continue
+        found = True
+        above, columns = header
+        for number, row in enumerate(chain(opening[above + 1 :], rows), above + 2):
+            if not columns.is_filler(row):
+                yield Entry(f"sheet {sheet.title!r}, row {number}", columns.fields(row, source))
+    if not found:
+        raise InputError(NO_HEADER)
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    # Some programs state a sheet's size wrongly, and openpyxl would stop there.
+    sheet.reset_dimensions()
+    for row in sheet.iter_rows(values_only=True):
+        yield [_text(value) for value in row]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    # Excel stores a line break inside a cell as an escaped carriage return and a line feed.
+    return "" if value is None else str(value).replace("_x000D_", "")

@@ -1,0 +1,119 @@
+"""An input as text: unpacked, decoded, and with its opening at hand to recognise it by."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import PurePath
+from typing import IO, Any, NamedTuple
+
+from charset_normalizer import from_bytes
+
+from meshstream_shared.errors import InputError, RecordError
+from meshstream_shared.intake import MAX_RECORD_SIZE
+
+HEAD_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 16
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# What an archive that is cut short or corrupt raises while it is read.
+DAMAGED_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
+
+# Whole characters from the first byte that is not ASCII, in any of the encodings.
+_TELLING_BYTES = re.compile(rb"[\x80-\xff].(?:..)*?[\0-\x7f]{2}", re.DOTALL)
+
+
+class Entry(NamedTuple):
+    """What a reader found at one place: a record's fields, or why there are none."""
+
+    place: str
+    fields: Mapping[str, Any] | RecordError
+    original: Mapping[str, Sequence[str]] | None = None
+    """The record's own lines in a MEDLINE or RIS file, under that format's name."""
+
+
+class Source:
+    """One file or stream, read once from start to end."""
+
+    def __init__(self, stream: IO[bytes], name: str, notice: Callable[[str], None]) -> None:
+        self.name = name
+        self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+        self._notice = notice
+        self._noticed: set[str] = set()
+        peeked = _Peeked(stream)
+        if peeked.head.startswith(b"\x1f\x8b"):
+            peeked = _Peeked(gzip.GzipFile(fileobj=io.BufferedReader(peeked), mode="rb"))
+        self.head_bytes = peeked.head
+        self.binary = io.BufferedReader(peeked)
+        self._encoding = encoding_of(peeked.head)
+        # A byte that does not fit the encoding becomes a surrogate, and spoils only its record.
+        self._errors = "surrogatepass" if self._encoding == "utf_16" else "surrogateescape"
+        head = peeked.head.decode(self._encoding, "replace").lstrip("\ufeff")
+        self.head = head.replace("\r\n", "\n").replace("\r", "\n")
+
+    def notice(self, kind: str, message: str) -> None:
+        """Tell the user something about this file, once for each kind of thing."""
+        if kind not in self._noticed:
+            self._noticed.add(kind)
+            self._notice(f"{self.name}: {message}")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines without their ends. Files joined by `cat` have a BOM before each part."""
+        text = io.TextIOWrapper(self.binary, self._encoding, self._errors)
+        number = 0
+        while line := text.readline(MAX_RECORD_SIZE):
+            number += 1
+            if len(line) == MAX_RECORD_SIZE:
+                raise InputError(f"line {number} is longer than {MAX_RECORD_SIZE:,} characters")
+            yield number, line.removesuffix("\n").lstrip("\ufeff")
+
+    def chunks(self) -> Iterator[str]:
+        """The text in pieces, from its first character that is not blank."""
+        # `text.read` would drop what it has gathered when it meets damage in an archive.
+        pieces = iter(lambda: self.binary.read1(CHUNK_BYTES), b"")
+        chunks = codecs.iterdecode(pieces, self._encoding, self._errors)
+        for chunk in chunks:
+            if opening := chunk.lstrip("\ufeff \t\r\n"):
+                yield opening
+                yield from chunks
+
+
+def encoding_of(head: bytes) -> str:
+    """The first of ENCODINGS that fits. Ranking by plausibility would misread UTF-8's "±≥µ"."""
+    telling = _TELLING_BYTES.search(head + b"   ")
+    fits = from_bytes(telling[0] if telling else b"", cp_isolation=ENCODINGS, threshold=100)
+    return min((fit.encoding for fit in fits), key=ENCODINGS.index, default="utf_8")
+
+
+class _Peeked(io.RawIOBase):
+    """A stream whose opening has been looked at, and is still to be read."""
+
+    def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
+        self._read: Callable[[int], bytes] = getattr(stream, "read1", stream.read)
+        self._damage: Exception | None = None
+        head = bytearray()
+        try:
+            while len(head) < HEAD_BYTES and (chunk := self._read(HEAD_BYTES - len(head))):
+                head += chunk
+                # A live pipe that pauses after a line of JSON must not be kept waiting.
+                if chunk.endswith(b"}\n") and not stream.seekable():
+                    break
+        except DAMAGED_GZIP as error:
+            if not head:
+                raise
+            # Raised again once the records before the damage have been read.
+            self._damage = error
+        self.head = bytes(head)
+        self._unread = io.BytesIO(self.head)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._unread.read(len(buffer))
+        if not data and self._damage:
+            raise self._damage
+        data = data or self._read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

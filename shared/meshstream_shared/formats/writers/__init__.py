@@ -1,0 +1,1 @@
+"""One writer per output format: a context manager that yields a function of one record."""

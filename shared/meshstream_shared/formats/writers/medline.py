@@ -1,0 +1,51 @@
+"""MEDLINE text. Predictions are appended as keywords and notes, never as the indexers' MH."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from meshstream_shared.formats.tagged import headings_of, mentions_of
+from meshstream_shared.formats.writers import wording
+from meshstream_shared.records import Citation
+
+_WRAPPER = textwrap.TextWrapper(
+    88, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False
+)
+
+
+@contextmanager
+def records(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
+    yield lambda record: stream.write("\n".join([*_lines(record), "\n"]).encode(errors="replace"))
+
+
+def _lines(record: Citation) -> Iterator[str]:
+    yield from wording.original_lines(record, "medline") or _own_fields(record)
+    # Not wrapped: Biopython would read each line of a keyword as another keyword.
+    for heading in headings_of(record):
+        yield _line("OT", wording.heading_note(heading))
+    for mention in mentions_of(record):
+        yield _line("GN", wording.mention_note(mention))
+
+
+def _own_fields(record: Citation) -> Iterator[str]:
+    if record.pmid:
+        yield _line("PMID", record.pmid)
+    # Always there: without a PMID, it is the title that starts a record.
+    yield _WRAPPER.fill(_line("TI", record.title))
+    if record.abstract.strip():
+        yield _WRAPPER.fill(_line("AB", record.abstract))
+    fields = [
+        ("DP", record.year),
+        ("JT", record.journal),
+        ("CRDT", record.added and record.added.replace("-", "/")),
+        ("AID", record.doi and f"{record.doi} [doi]"),
+        ("OID", record.source_id),
+        ("OID", record.id not in (record.pmid, record.doi) and record.id),
+        *(("MH", heading) for heading in record.mesh or ()),
+    ]
+    yield from (_line(tag, str(value)) for tag, value in fields if value)
+
+
+def _line(tag: str, value: str) -> str:
+    return f"{tag:<4}- {wording.one_line(value).strip()}"

@@ -1,0 +1,32 @@
+"""PubTator: the text and its mentions. The format has no place for headings."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from meshstream_shared.formats.tagged import mentions_of
+from meshstream_shared.formats.writers.wording import one_line
+from meshstream_shared.records import Citation, TextField
+
+ENTITY_TYPE = "Malignancy"
+
+
+@contextmanager
+def documents(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
+    yield lambda record: stream.write("\n".join([*_lines(record), "\n"]).encode())
+
+
+def offset_of(record: Citation, field: TextField) -> int:
+    """Where a field starts in the title, one space and the abstract."""
+    return 0 if field == "title" else len(record.title) + 1
+
+
+def _lines(record: Citation) -> Iterator[str]:
+    name = re.sub(r"[|\s]", "_", one_line(record.id))
+    yield f"{name}|t|{one_line(record.title)}"
+    yield f"{name}|a|{one_line(record.abstract)}"
+    for mention in mentions_of(record):
+        offset = offset_of(record, mention.field)
+        span = f"{offset + mention.start}\t{offset + mention.end}\t{one_line(mention.text)}"
+        yield f"{name}\t{span}\t{ENTITY_TYPE}\t{'|'.join(mention.mesh_uis) or '-'}"

@@ -1,0 +1,45 @@
+"""RIS. Predictions are appended as keywords and notes, which every reference manager imports."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from meshstream_shared.formats.tagged import headings_of, mentions_of
+from meshstream_shared.formats.writers import wording
+from meshstream_shared.records import Citation
+
+
+@contextmanager
+def records(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
+    # The RIS specification ends lines with CRLF.
+    yield lambda record: stream.write(
+        "\r\n".join([*_lines(record), "ER  - ", "\r\n"]).encode(errors="replace")
+    )
+
+
+def _lines(record: Citation) -> Iterator[str]:
+    yield from wording.original_lines(record, "ris") or _own_fields(record)
+    for heading in headings_of(record):
+        yield _line("KW", wording.heading_note(heading))
+    for mention in mentions_of(record):
+        yield _line("N1", wording.mention_note(mention))
+
+
+def _own_fields(record: Citation) -> Iterator[str]:
+    fields = [
+        ("TY", "JOUR"),
+        ("ID", record.id),
+        ("TI", record.title),
+        ("AB", record.abstract),
+        ("T2", record.journal),
+        ("PY", record.year),
+        ("DO", record.doi),
+        ("AN", record.source_id or record.pmid),
+        ("UR", record.pmid and f"https://pubmed.ncbi.nlm.nih.gov/{record.pmid}/"),
+        *(("KW", heading) for heading in record.mesh or ()),
+    ]
+    return (_line(tag, str(value)) for tag, value in fields if value)
+
+
+def _line(tag: str, value: str) -> str:
+    return f"{tag}  - {wording.one_line(value).strip()}"
