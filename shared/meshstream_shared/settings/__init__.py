@@ -9,10 +9,13 @@ from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.settings.gateway import GatewaySettings
 from meshstream_shared.settings.kafka import KafkaSettings
 from meshstream_shared.settings.model import ModelSettings
+from meshstream_shared.settings.monitoring import MonitoringSettings
 from meshstream_shared.settings.outside import OutsideSettings
 
 
-class Settings(BaseSettings, ModelSettings, KafkaSettings, OutsideSettings, GatewaySettings):
+class Settings(
+    BaseSettings, ModelSettings, KafkaSettings, MonitoringSettings, OutsideSettings, GatewaySettings
+):
     model_config = SettingsConfigDict(env_prefix="MESHSTREAM_", env_ignore_empty=True)
 
 

@@ -1,0 +1,1 @@
+"""Services as processes: a worker per stage, and the supervisor that keeps them running."""

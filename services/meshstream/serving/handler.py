@@ -1,0 +1,101 @@
+"""A batch of messages through one stage, with each failure pinned on the record that caused it."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+from aiokafka import ConsumerRecord
+
+from meshstream.pipeline import Step
+from meshstream.serving import wire
+from meshstream.serving.canary import canary
+from meshstream.serving.shelf import Shelf
+from meshstream_shared.errors import OutageError
+from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.records import Deletion
+from meshstream_shared.stage import Stage
+from meshstream_shared.streaming.dead_letters import dead_letter
+from meshstream_shared.streaming.messages import Origin, Outgoing
+from meshstream_shared.streaming.topics import NEW
+from meshstream_shared.work import Work
+
+log = logging.getLogger(__name__)
+
+
+class BrokenStageError(Exception):
+    """The stage fails on a good record too, so no input is to blame."""
+
+
+class StageHandler:
+    """Gives each message its one result: the stage's output, a tombstone or a dead letter."""
+
+    def __init__(self, step: Step, shelf: Shelf, metrics: ServiceMetrics) -> None:
+        self._step = step
+        self._shelf = shelf
+        self._metrics = metrics
+
+    def __call__(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
+        results: dict[int, Outgoing] = {}
+        by_bundle: defaultdict[str, dict[int, Work]] = defaultdict(dict)
+        for place, message in enumerate(messages):
+            try:
+                record = wire.decode(self._step.reads, message)
+            except Exception as error:
+                results[place] = self._set_aside(message, message.value, error)
+                continue
+            if isinstance(record, Deletion):
+                results[place] = self._hand_on(message, record.id, None)
+            else:
+                by_bundle[record.model or self._shelf.own_id][place] = record
+        for bundle_id, batch in by_bundle.items():
+            outcomes = self._process(bundle_id, list(batch.values()))
+            for (place, work), outcome in zip(batch.items(), outcomes, strict=True):
+                results[place] = (
+                    self._hand_on(messages[place], work.citation.id, outcome)
+                    if isinstance(outcome, bytes)
+                    else self._set_aside(
+                        messages[place], msgspec.json.encode(work.citation), outcome
+                    )
+                )
+        return [results[place] for place in range(len(messages))]
+
+    def _process(self, bundle_id: str, batch: list[Work]) -> Sequence[bytes | Exception]:
+        stage = self._shelf.stage(bundle_id)
+        self._metrics.use_model(bundle_id)
+        together = self._attempt(stage, batch)
+        if not isinstance(together, Exception):
+            return together
+        singly = [self._attempt(stage, [work]) for work in batch]
+        if any(isinstance(outcome, Exception) for outcome in singly):
+            control = self._attempt(stage, [canary(bundle_id)])
+            if isinstance(control, Exception):
+                raise BrokenStageError(
+                    f"{self._step.name} fails even on its built-in good record"
+                ) from control
+        return [outcome if isinstance(outcome, Exception) else outcome[0] for outcome in singly]
+
+    def _attempt(self, stage: Stage, batch: list[Work]) -> list[bytes] | Exception:
+        try:
+            done = zip(batch, stage.process(batch), strict=True)
+            return [wire.encode(self._step.writes, work) for _, work in done]
+        except OutageError:
+            raise
+        except Exception as error:
+            return error
+
+    def _origin(self, message: ConsumerRecord) -> Origin | None:
+        # A client's own `origin` header is not to be trusted.
+        return Origin.at(message) if self._step.reads == NEW else Origin.carried_by(message)
+
+    def _hand_on(self, message: ConsumerRecord, identifier: str, value: bytes | None) -> Outgoing:
+        return Outgoing(self._step.writes, identifier.encode(), value, [], self._origin(message))
+
+    def _set_aside(
+        self, message: ConsumerRecord, value: bytes | None, error: Exception
+    ) -> Outgoing:
+        log.warning(
+            "Dead letter from %s, partition %d, offset %d: %.300r",
+            *(message.topic, message.partition, message.offset, error),
+        )
+        return dead_letter(self._step.name, message, self._origin(message), value, error)

@@ -1,0 +1,64 @@
+"""The services by name, and the running of one in this process."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterable
+from pkgutil import resolve_name
+
+from meshstream.pipeline import STEPS
+from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.health import monitored
+from meshstream_shared.logs import configure_logs
+from meshstream_shared.settings import Settings
+
+log = logging.getLogger(__name__)
+
+STAGES = {step.name: step for step in STEPS}
+# Each of these modules has a blocking `serve(settings)`.
+OTHERS = ("scoreboard", "indexer", "gateway")
+REFUSED = 78
+"""A supervised service's exit status for a fault that no restart mends (sysexits' EX_CONFIG)."""
+
+
+def service_names(names: Iterable[str]) -> list[str]:
+    """Spell out `all`. A name given twice is two replicas."""
+    services = [each for name in names for each in (STAGES if name == "all" else [name])]
+    for name in services:
+        if name not in STAGES and name not in OTHERS:
+            choices = ", ".join(["all", *STAGES, *OTHERS])
+            raise MeshstreamError(f"There is no service named {name!r}. Choose from: {choices}.")
+    return services
+
+
+def run_service(name: str, settings: Settings, supervised: bool = False) -> None:
+    """Serve until a signal. Failures go to the log, so that a JSON log stays JSON."""
+    configure_logs(name, settings)
+    try:
+        with monitored(name, settings):
+            if name in STAGES:
+                resolve_name("meshstream.serving.worker:serve")(STAGES[name], settings)
+            else:
+                resolve_name(f"meshstream.{name}:serve")(settings)
+    except KeyboardInterrupt:
+        pass
+    except MeshstreamError as error:
+        log.error("%s", error)
+        sys.exit(REFUSED if supervised else 1)
+    except Exception:
+        log.exception("Stopped by an error")
+        sys.exit(1)
+    log.info("Stopped")
+
+
+def stop_with_parent() -> None:
+    """Stop when standard input closes, as it does however the parent process ends."""
+
+    def watch() -> None:
+        while os.read(0, 1024):
+            pass
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()

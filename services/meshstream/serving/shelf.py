@@ -1,0 +1,55 @@
+"""One stage, loaded from whichever bundle a record is stamped with."""
+
+import logging
+from contextlib import suppress
+
+from meshstream.pipeline import Step
+from meshstream.serving.canary import canary
+from meshstream_shared.bundle import Bundle
+from meshstream_shared.errors import BundleError, OutageError
+from meshstream_shared.settings import Settings
+from meshstream_shared.stage import Stage
+
+log = logging.getLogger(__name__)
+
+# The old and the new bundle's records are mixed for a while during a roll-out.
+_KEPT = 2
+
+
+class Shelf:
+    """The stage for the worker's own bundle, and on demand for the others in the same folder."""
+
+    def __init__(self, step: Step, bundle: Bundle, settings: Settings) -> None:
+        self.own_id = bundle.id
+        self._step = step
+        self._settings = settings
+        self._folder = bundle.path.absolute().parent
+        self._stages = {bundle.id: self._load(bundle)}
+
+    def stage(self, bundle_id: str) -> Stage:
+        """Raises OutageError while that bundle is missing or half copied."""
+        stage = self._stages.pop(bundle_id, None) or self._find(bundle_id)
+        self._stages[bundle_id] = stage
+        while len(self._stages) > _KEPT:
+            del self._stages[next(iter(self._stages))]
+        return stage
+
+    def _find(self, bundle_id: str) -> Stage:
+        fault = f"Records are stamped with bundle {bundle_id}. Copy it into {self._folder}."
+        for path in sorted(self._folder.glob("*")):
+            bundle = None
+            with suppress(BundleError, OSError):
+                bundle = Bundle(path)
+            if bundle and bundle.id == bundle_id:
+                try:
+                    return self._load(bundle)
+                except (BundleError, OSError) as error:
+                    fault = f"Bundle {bundle_id} is not complete yet: {error}"
+        raise OutageError(fault)
+
+    def _load(self, bundle: Bundle) -> Stage:
+        stage = self._step.load(bundle, self._settings)
+        # Compiles the kernels and proves the stage sound before a real record depends on it.
+        stage.process([canary(bundle.id)])
+        log.info("Loaded bundle %s from %s", bundle.id, bundle.path)
+        return stage

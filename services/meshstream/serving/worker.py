@@ -1,0 +1,47 @@
+"""One stage as a process between two topics."""
+
+import asyncio
+import logging
+import signal
+from contextlib import suppress
+
+from meshstream.pipeline import Step
+from meshstream.serving.handler import StageHandler
+from meshstream.serving.shelf import Shelf
+from meshstream_shared.bundle import Bundle
+from meshstream_shared.errors import OutageError
+from meshstream_shared.health import readiness
+from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import broker_of
+from meshstream_shared.streaming.relay import RETRY_SECONDS, relay
+
+
+def serve(step: Step, settings: Settings) -> None:
+    broker_of(settings)
+    with suppress(asyncio.CancelledError):
+        asyncio.run(_serve(step, settings))
+
+
+async def _serve(step: Step, settings: Settings) -> None:
+    task = asyncio.current_task()
+    assert task
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A second signal must not cut short the tidying up after the first.
+        asyncio.get_running_loop().add_signal_handler(
+            number, lambda: task.cancelling() or task.cancel()
+        )
+    metrics = ServiceMetrics(step.name)
+    bundle = Bundle(settings.model_path())
+    while True:
+        try:
+            shelf = await asyncio.to_thread(Shelf, step, bundle, settings)
+            break
+        except OutageError as error:
+            readiness.waiting(str(error), "stage")
+            await asyncio.sleep(RETRY_SECONDS)
+    metrics.use_model(bundle.id)
+    readiness.waiting("Joining the consumer group.", "kafka", logging.INFO)
+    readiness.ready("stage")
+    handler = StageHandler(step, shelf, metrics)
+    await relay(settings, step.name, step.reads, step.writes, handler, metrics)

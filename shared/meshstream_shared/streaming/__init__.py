@@ -1,0 +1,1 @@
+"""Kafka: clients, topics, messages, and the transactional loop that the stages run in."""

@@ -1,0 +1,77 @@
+"""Records into the input topics."""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka import AIOKafkaProducer
+
+from meshstream_shared.records import Deletion, InputRecord
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_producer, outages
+from meshstream_shared.streaming.messages import encode_input
+from meshstream_shared.streaming.topics import INDEXED, NEW, ensure_topics, topic_name
+
+_MOST_IN_FLIGHT = 2000
+
+
+class Publisher:
+    """Sends records in order, keyed by id. `delivered` counts, by topic, what Kafka has taken."""
+
+    def __init__(self, settings: Settings, producer: AIOKafkaProducer) -> None:
+        self.delivered: Counter[str] = Counter()
+        self._settings = settings
+        self._producer = producer
+        self._in_flight: deque[tuple[str, asyncio.Future[Any]]] = deque()
+
+    async def send(self, record: InputRecord, to: Sequence[str] = (NEW,)) -> None:
+        """Enqueue a record. The indexed topic takes only deletions and citations with headings."""
+        key, value = record.id.encode(), encode_input(record)
+        with outages(self._settings):
+            for topic in to:
+                if topic != INDEXED or isinstance(record, Deletion) or record.mesh:
+                    sent = await self._producer.send(topic_name(self._settings, topic), value, key)
+                    self._in_flight.append((topic, sent))
+        await self._settle(leave=_MOST_IN_FLIGHT)
+
+    async def flush(self) -> None:
+        """Return once Kafka has everything sent so far, or raise OutageError."""
+        await self._settle(leave=0)
+
+    async def _settle(self, leave: int) -> None:
+        while self._in_flight and (len(self._in_flight) > leave or self._in_flight[0][1].done()):
+            topic, sent = self._in_flight.popleft()
+            with outages(self._settings):
+                await asyncio.wait_for(sent, REQUEST_SECONDS)
+            self.delivered[topic] += 1
+
+    def abandon(self) -> None:
+        for _, sent in self._in_flight:
+            # One failure has been raised; asyncio need not report each of the others.
+            if not sent.cancel() and not sent.cancelled():
+                sent.exception()
+
+
+@asynccontextmanager
+async def open_publisher(settings: Settings) -> AsyncIterator[Publisher]:
+    """Create the public topics if need be, and flush on leaving."""
+    await ensure_topics(settings)
+    async with open_producer(settings, linger_ms=5) as producer:
+        publisher = Publisher(settings, producer)
+        try:
+            yield publisher
+            await publisher.flush()
+        finally:
+            publisher.abandon()
+
+
+async def publish(
+    settings: Settings, records: Iterable[InputRecord], to: Sequence[str] = (NEW,)
+) -> Counter[str]:
+    """Deliver records that are at hand, and return how many each topic took."""
+    async with open_publisher(settings) as publisher:
+        for record in records:
+            await publisher.send(record, to)
+    return publisher.delivered

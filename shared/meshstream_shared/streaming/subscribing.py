@@ -1,0 +1,110 @@
+"""Records out of the enriched topic."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Self
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError
+
+from meshstream_shared.errors import RecordError
+from meshstream_shared.records import OutputRecord
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_consumer, outages
+from meshstream_shared.streaming.messages import read_output
+from meshstream_shared.streaming.topics import ENRICHED, ensure_topics, topic_name
+
+log = logging.getLogger(__name__)
+
+
+class Subscription:
+    """An async iterator of enriched records and deletions, which waits out a broker's absence.
+
+    In a group, a record counts as handled once the next is asked for or the subscription closes
+    without an error, so a crash repeats records and never skips one.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        consumer: AIOKafkaConsumer,
+        grouped: bool,
+        ends: dict[TopicPartition, int] | None,
+    ) -> None:
+        self._settings = settings
+        self._consumer = consumer
+        self._grouped = grouped
+        self._ends = ends
+        self._unread: deque[ConsumerRecord] = deque()
+        self._saved: dict[TopicPartition, int] = {}
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> OutputRecord:
+        while True:
+            while not self._unread:
+                with outages(self._settings):
+                    await self._fetch()
+            message = self._unread.popleft()
+            try:
+                return read_output(message.key, message.value)
+            except RecordError as error:
+                place = f"{message.topic}, partition {message.partition}, offset {message.offset}"
+                log.warning("Skipped %s: %s", place, error)
+
+    async def _fetch(self) -> None:
+        await self.save_place()
+        if self._ends is not None:
+            places = await self._places()
+            if all(place >= self._ends.get(partition, 0) for partition, place in places.items()):
+                raise StopAsyncIteration
+        # A reader that wants an end is not a service: it says so when the broker is gone.
+        async with asyncio.timeout(None if self._ends is None else REQUEST_SECONDS):
+            fetched = await self._consumer.getmany(timeout_ms=500, max_records=256)
+            if self._ends is not None and not fetched:
+                await self._consumer.end_offsets(list(self._ends))
+        for messages in fetched.values():
+            self._unread.extend(messages)
+
+    async def save_place(self) -> None:
+        # A commit that a rebalance overtakes only means that the next owner repeats some records.
+        with suppress(CommitFailedError, IllegalStateError):
+            places = await self._places()
+            if self._grouped and places != self._saved:
+                await self._consumer.commit(places)
+                self._saved = places
+
+    async def _places(self) -> dict[TopicPartition, int]:
+        places = {each: await self._consumer.position(each) for each in self._consumer.assignment()}
+        for message in reversed(self._unread):
+            places[TopicPartition(message.topic, message.partition)] = message.offset
+        return places
+
+
+@asynccontextmanager
+async def subscribe(
+    settings: Settings,
+    *,
+    from_beginning: bool = False,
+    group: str | None = None,
+    to_end: bool = False,
+) -> AsyncIterator[Subscription]:
+    """Follow the enriched topic. Nothing that arrives after this is entered is missed.
+
+    A `group` resumes where it left off. `to_end` stops at what the topic holds now.
+    """
+    name = topic_name(settings, ENRICHED)
+    count = (await ensure_topics(settings, [ENRICHED]))[ENRICHED]
+    start = "earliest" if from_beginning else "latest"
+    async with open_consumer(settings, name, group_id=group, auto_offset_reset=start) as consumer:
+        partitions = [TopicPartition(name, number) for number in range(count)]
+        ends = await consumer.end_offsets(partitions) if to_end else None
+        subscription = Subscription(settings, consumer, group is not None, ends)
+        await asyncio.wait_for(subscription.save_place(), REQUEST_SECONDS)
+        yield subscription
+        if group is not None:
+            await asyncio.wait_for(subscription.save_place(), REQUEST_SECONDS)
