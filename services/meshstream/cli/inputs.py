@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 from meshstream_shared.errors import InputError
+from meshstream_shared.filters import RecordFilter
 from meshstream_shared.formats.reading import input_files, read_records
 from meshstream_shared.progress import say
 from meshstream_shared.records import Citation, InputRecord
@@ -58,3 +59,15 @@ def noting_missing_text(records: Iterable[InputRecord]) -> Iterator[InputRecord]
         )
     if empty:
         say(f"{empty:,} of {citations:,} citations have no title or abstract, and so no results.")
+
+
+def recent(records: Iterable[InputRecord], wanted: RecordFilter) -> Iterator[InputRecord]:
+    """Apply --since before the costly work, and count the citations that it cannot judge."""
+    undated = 0
+    for record in records:
+        if wanted.is_recent(record):
+            yield record
+        elif isinstance(record, Citation) and not record.added:
+            undated += 1
+    if undated:
+        say(f"--since left out {undated:,} citations that do not say when they were added.")

@@ -2,32 +2,33 @@
 
 import csv
 import gzip
-import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lxml import etree
-
 from meshstream_shared.errors import InputError
+from meshstream_shared.formats.source import Source, damage_named
 from meshstream_shared.vocabulary import Descriptor, Vocabulary
 
 COLUMNS = ("ui", "name", "tree_numbers", "entry_terms")
+_FORMS = f"Give NLM's descriptor XML, or a table with the columns {', '.join(COLUMNS)}."
 
 
 def read_vocabulary(path: Path) -> Vocabulary:
     """Read either form, gzipped or not. Neither states its edition, so the file's name does."""
     try:
-        data = path.read_bytes()
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-        is_xml = data.lstrip().startswith(b"<")
-        descriptors = list(_from_xml(data) if is_xml else _from_table(data.decode("utf-8-sig")))
-    except (OSError, EOFError, KeyError, UnicodeError, etree.XMLSyntaxError) as error:
+        with path.open("rb") as file, damage_named():
+            source = Source(file, path.name)
+            read = _from_xml if source.head.lstrip().startswith("<") else _from_table
+            descriptors = {each.ui: each for each in read(source)}
+    except OSError as error:
+        raise InputError(f"{path}: cannot read MeSH from it: {error.strerror}") from error
+    except (InputError, csv.Error) as error:
         raise InputError(f"{path}: cannot read MeSH from it: {error}") from error
     if not descriptors:
-        raise InputError(f"{path}: holds no MeSH descriptors")
+        raise InputError(f"{path}: holds no MeSH descriptors. {_FORMS}")
     year = re.search(r"(?:19|20)\d\d", path.name)
-    return Vocabulary(descriptors, edition=year[0] if year else "unknown")
+    return Vocabulary(descriptors.values(), edition=year[0] if year else "unknown")
 
 
 def write_vocabulary(descriptors: Iterable[Descriptor], path: Path) -> None:
@@ -41,22 +42,40 @@ def write_vocabulary(descriptors: Iterable[Descriptor], path: Path) -> None:
         )
 
 
-def _from_table(text: str) -> Iterator[Descriptor]:
-    for row in csv.DictReader(io.StringIO(text), delimiter="\t", restval=""):
-        numbers, terms = (tuple(filter(None, row[name].split("|"))) for name in COLUMNS[2:])
-        yield Descriptor(row["ui"], row["name"], numbers, terms)
+def _from_table(source: Source) -> Iterator[Descriptor]:
+    first_cell = re.search(r'^"? *ui *"?([\t,;])', source.head, re.IGNORECASE | re.MULTILINE)
+    if not first_cell:
+        raise InputError(f"it has no header row that starts with `ui`. {_FORMS}")
+    above = source.head.count("\n", 0, first_cell.start())
+    lines = (line for number, line in source.lines() if number > above)
+    rows = csv.reader(lines, delimiter=first_cell[1], skipinitialspace=True, strict=True)
+    header = [cell.strip().lower().replace(" ", "_") for cell in next(rows)]
+    if missing := [column for column in COLUMNS if column not in header]:
+        raise InputError(f"it has no column `{missing[0]}`. {_FORMS}")
+    places = [header.index(column) for column in COLUMNS]
+    for row in rows:
+        ui, name, numbers, terms = (row[at].strip() if at < len(row) else "" for at in places)
+        if ui and name:
+            yield Descriptor(ui, name, _parts(numbers), _parts(terms))
+        elif ui or name:
+            raise InputError(f"line {above + rows.line_num} lacks a UI or a name.")
 
 
-def _from_xml(data: bytes) -> Iterator[Descriptor]:
-    for _, record in etree.iterparse(
-        io.BytesIO(data), tag="DescriptorRecord", resolve_entities=False, no_network=True
-    ):
+def _parts(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, cell.split("|")))
+
+
+def _from_xml(source: Source) -> Iterator[Descriptor]:
+    from meshstream_shared.formats.xml_records import xml_records
+
+    # Direct paths only: cross-references nest other descriptors' UIs and names.
+    for record in xml_records(source, ["DescriptorRecordSet"], ["DescriptorRecord"]):
         name = record.findtext("DescriptorName/String", "")
-        terms = (term.text for term in record.iterfind("ConceptList/Concept/TermList/Term/String"))
+        numbers = record.iterfind("TreeNumberList/TreeNumber")
+        terms = record.iterfind("ConceptList/Concept/TermList/Term/String")
         yield Descriptor(
             record.findtext("DescriptorUI", ""),
             name,
-            tuple(number.text for number in record.iterfind("TreeNumberList/TreeNumber")),
-            tuple(term for term in terms if term != name),
+            tuple(number.text for number in numbers if number.text),
+            tuple(term.text for term in terms if term.text and term.text != name),
         )
-        record.clear()

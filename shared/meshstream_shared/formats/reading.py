@@ -1,7 +1,5 @@
 """Files and streams, in any format, to input records."""
 
-import errno
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -13,7 +11,7 @@ from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError, RecordError
 from meshstream_shared.formats.recognition import recognise
-from meshstream_shared.formats.source import DAMAGED_GZIP, Entry, Source
+from meshstream_shared.formats.source import Entry, Source, damage_named
 from meshstream_shared.intake import to_record
 from meshstream_shared.records import Citation, InputRecord
 from meshstream_shared.revisions import Versions
@@ -29,14 +27,10 @@ def _raise(fault: str) -> None:
     raise InputError(fault)
 
 
-def _ignore(notice: str) -> None:
-    pass
-
-
 def read_records(
     paths: Iterable[Path],
     on_fault: Listener = _raise,
-    on_notice: Listener = _ignore,
+    on_notice: Listener | None = None,
     originals: bool = False,
 ) -> Iterator[InputRecord]:
     """Stream every record of these files and folders in order; see `read_stream`."""
@@ -51,7 +45,7 @@ def read_stream(
     stream: IO[bytes],
     name: str,
     on_fault: Listener = _raise,
-    on_notice: Listener = _ignore,
+    on_notice: Listener | None = None,
     originals: bool = False,
 ) -> Iterator[InputRecord]:
     """Stream the records of one open file, gzipped or not, whatever its format.
@@ -79,7 +73,7 @@ def input_files(paths: Iterable[Path]) -> list[Path]:
     files = []
     for path in map(Path, paths):
         if path != STANDARD_INPUT and not path.exists():
-            raise InputError(f"{path}: {os.strerror(errno.ENOENT)}")
+            raise InputError(f"{path}: no such file or folder")
         if path == STANDARD_INPUT or not path.is_dir():
             files.append(path)
         elif found := sorted(each for each in path.rglob("*") if _is_data(each, path)):
@@ -101,16 +95,12 @@ def _is_data(path: Path, folder: Path) -> bool:
 
 
 def _entries(
-    stream: IO[bytes], name: str, on_fault: Listener, on_notice: Listener
+    stream: IO[bytes], name: str, on_fault: Listener, on_notice: Listener | None
 ) -> Iterator[Entry]:
     try:
-        source = Source(stream, name, on_notice)
-        # Named and not imported, so that a command loads only the libraries that it needs.
-        reader = resolve_name(f"{__package__}.readers.{recognise(source)}")
-        yield from reader(source)
-    except DAMAGED_GZIP as error:
-        on_fault(f"{name}: the archive is cut short or damaged ({error}). Download it again.")
-    except UnicodeError:
-        on_fault(f"{name}: the text is cut short or damaged. Save it again as UTF-8.")
+        with damage_named():
+            source = Source(stream, name, on_notice)
+            # Named and not imported, so that a command loads only the libraries that it needs.
+            yield from resolve_name(f"{__package__}.readers.{recognise(source)}")(source)
     except InputError as error:
         on_fault(f"{name}: {error}")

@@ -26,7 +26,7 @@ _REFUSED = {
     r"version https://git-lfs": "it is a Git LFS pointer. Run `git lfs pull`.",
 }
 _OPENINGS = {
-    r"<(?:\?xml|!DOCTYPE|!--|Pubmed|Medline|DeleteCitation|eFetchResult)": "pubmed_xml:read",
+    r"<(?:\?xml|!DOCTYPE|!--|Pubmed|Medline|Delete|Descriptor|eFetchResult)": "pubmed_xml:read",
     ENVELOPE.pattern: "json_files:read_values",
     r"\[\s*(?:[{\]]|\[\s*[\[{\]]|\Z)": "json_files:read_values",
     r'\{[ \t]*\n|\{.*\n\s*"': "json_files:read_values",

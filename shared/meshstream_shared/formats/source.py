@@ -6,6 +6,7 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
@@ -36,7 +37,9 @@ class Entry(NamedTuple):
 class Source:
     """One file or stream, read once from start to end."""
 
-    def __init__(self, stream: IO[bytes], name: str, notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, stream: IO[bytes], name: str, notice: Callable[[str], None] | None = None
+    ) -> None:
         self.name = name
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
         self._notice = notice
@@ -54,7 +57,7 @@ class Source:
 
     def notice(self, kind: str, message: str) -> None:
         """Tell the user something about this file, once for each kind of thing."""
-        if kind not in self._noticed:
+        if self._notice and kind not in self._noticed:
             self._noticed.add(kind)
             self._notice(f"{self.name}: {message}")
 
@@ -77,6 +80,18 @@ class Source:
             if opening := chunk.lstrip("\ufeff \t\r\n"):
                 yield opening
                 yield from chunks
+
+
+@contextmanager
+def damage_named() -> Iterator[None]:
+    """Say in users' terms why a Source could not be read to its end."""
+    try:
+        yield
+    except DAMAGED_GZIP as error:
+        cause = f"the archive is cut short or damaged ({error}). Download it again."
+        raise InputError(cause) from error
+    except UnicodeError as error:
+        raise InputError("the text is cut short or damaged. Save it again as UTF-8.") from error
 
 
 def encoding_of(head: bytes) -> str:

@@ -6,7 +6,7 @@ import re
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 # Only known tags, since "<" is far more often a comparison.
 _INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|inf|scp|italic|bold)>")
-_BLOCK_TAG = re.compile(r"</?(?:p|br|h4) ?/?>")
+_BLOCK_TAG = re.compile(r"</?(?:p|o:p|br|h4) ?/?>")
 _LINE_SPACE = re.compile(r"[ \t\r\n]+")
 
 

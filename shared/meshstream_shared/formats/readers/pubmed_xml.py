@@ -1,18 +1,14 @@
 """PubMed's XML: baseline and update files and efetch replies, with books and deletions."""
 
-import re
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from lxml import etree
 
-from meshstream_shared.errors import InputError
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.source import Entry, Source
-from meshstream_shared.intake import MAX_RECORD_SIZE
+from meshstream_shared.formats.xml_records import Element, xml_records
 from meshstream_shared.spellings import year_in
-
-Element: TypeAlias = etree._Element
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
 _ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet", *_RECORDS)
@@ -20,8 +16,7 @@ _MATHML = "{http://www.w3.org/1998/Math/MathML}"
 
 
 def read(source: Source) -> Iterator[Entry]:
-    _check_opening(source.head)
-    for element in _records(source):
+    for element in xml_records(source, _ROOTS, _RECORDS):
         place = f"line {element.sourceline}"
         if element.tag == "PubmedArticle":
             yield Entry(place, _article(element))
@@ -30,50 +25,6 @@ def read(source: Source) -> Iterator[Entry]:
         else:
             for pmid in element.iterfind("PMID"):
                 yield Entry(place, {"pmid": pmid.text, "deleted": True})
-
-
-def _check_opening(head: str) -> None:
-    root = re.search(r"<([A-Za-z_][\w:.-]*)", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", head))
-    prolog = root.string[: root.start()] if root else head
-    if "<!ENTITY" in prolog:
-        raise InputError("it defines XML entities, which PubMed never does. They are not expanded.")
-    if not root:
-        raise InputError("the XML ends before its first element. Download it again.")
-    if root[1] not in _ROOTS:
-        error = re.search(r"<ERROR>([^<]{1,200})", head)
-        said = f" It reports: {error[1].strip()!r}." if error else ""
-        raise InputError(f"it is XML, but its root is <{root[1][:40]}> and not PubMed's.{said}")
-
-
-def _records(source: Source) -> Iterator[Element]:
-    # The text is decoded already, and a re-saved file's declaration may name the wrong encoding.
-    parser = etree.XMLPullParser(
-        tag=_RECORDS, encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False
-    )
-    pending = 0
-    try:
-        for chunk in source.chunks():
-            parser.feed(chunk.encode("utf-8", "surrogateescape"))
-            pending += len(chunk)
-            for element in _finished(parser):
-                pending = 0
-                yield element
-            if pending > MAX_RECORD_SIZE:
-                raise InputError(f"a record is longer than {MAX_RECORD_SIZE:,} characters")
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        yield from _finished(parser)
-        raise InputError(
-            f"the XML is cut short or damaged ({error.msg}). Download it again."
-        ) from error
-
-
-def _finished(parser: Any) -> Iterator[Element]:
-    for _, element in parser.read_events():
-        yield element
-        element.clear()
-        while element.getprevious() is not None and element.getparent() is not None:
-            del element.getparent()[0]
 
 
 def _article(record: Element) -> dict[str, Any]:
@@ -114,8 +65,12 @@ def _identity(citation: Element, data: Element) -> dict[str, Any]:
     dates = {each.get("PubStatus"): each for each in _child(data, "History")}
     # `pubmed` is set back to the publication date for papers that arrive late; `entrez` is not.
     added = dates.get("entrez", dates.get("pubmed"))
-    day = None if added is None else "-".join(f"{part.text:0>2}" for part in added[:3] if part.text)
-    return {"pmid": pmid.text, "version": pmid.get("Version"), "added": day}
+    day = [] if added is None else [_text(added, part) for part in ("Year", "Month", "Day")]
+    return {
+        "pmid": pmid.text,
+        "version": pmid.get("Version"),
+        "added": "-".join(part.zfill(2) for part in day) if all(day) else None,
+    }
 
 
 def _doi(parent: Element) -> str | None:
