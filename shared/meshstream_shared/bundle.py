@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import msgspec
 import numpy as np
@@ -72,6 +72,17 @@ class Part:
         # Copy-on-write gives Numba one array type for trained and for loaded models.
         return np.asarray(np.load(self.file(f"{name}.npy"), mmap_mode="c", allow_pickle=False))
 
+    def arrays(self, name: str, kind: type[T]) -> T:
+        """Read a named tuple of arrays, or of further such tuples."""
+        return kind(
+            *(
+                self.arrays(f"{name}.{field}", inner)
+                if hasattr(inner, "_fields")
+                else self.array(f"{name}.{field}")
+                for field, inner in get_type_hints(kind).items()
+            )
+        )
+
     def json(self, name: str, kind: type[T]) -> T:
         return msgspec.json.decode(self.file(f"{name}.json").read_bytes(), type=kind)
 
@@ -85,6 +96,11 @@ class PartWriter:
 
     def array(self, name: str, values: NDArray[Any]) -> None:
         np.save(self.folder / f"{name}.npy", values, allow_pickle=False)
+
+    def arrays(self, name: str, group: NamedTuple) -> None:
+        for field, value in group._asdict().items():
+            write = self.array if isinstance(value, np.ndarray) else self.arrays
+            write(f"{name}.{field}", value)
 
     def json(self, name: str, value: object) -> None:
         (self.folder / f"{name}.json").write_bytes(msgspec.json.encode(value))

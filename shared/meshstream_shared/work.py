@@ -5,10 +5,13 @@ Each stage drops what no later one reads, which keeps the topics between them sm
 """
 
 from collections.abc import Sequence
-from typing import Self
+from enum import IntEnum
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 from msgspec import Struct, structs
+from numpy.typing import NDArray
 
 from meshstream_shared.records import (
     SCHEMA_VERSION,
@@ -22,10 +25,12 @@ from meshstream_shared.records import (
 
 ROW = np.dtype("<i4")
 SCORED = np.dtype([("row", ROW), ("score", "<f4")])
-# `field` indexes TEXT_FIELDS; `kind` is a MatchKind; `longest` is 0 inside a longer match.
+# `phrase` numbers the name or entry term that matched, `field` indexes TEXT_FIELDS, `kind` is a
+# MatchKind, and `longest` is 0 inside a longer match.
 MATCH = np.dtype(
     [
         ("row", ROW),
+        ("phrase", "<i4"),
         ("start", "<i4"),
         ("end", "<i4"),
         ("field", "u1"),
@@ -34,6 +39,15 @@ MATCH = np.dtype(
         ("longest", "u1"),
     ]
 )
+
+
+class MatchKind(IntEnum):
+    NAME = 0
+    ENTRY_TERM = 1
+    VARIANT = 2
+    ACRONYM = 3
+    ABBREVIATION = 4
+    AGE = 5
 
 
 class Neighborhood(Struct, frozen=True, array_like=True):
@@ -98,3 +112,16 @@ class Work(Struct, frozen=True, omit_defaults=True):
             related=self.related,
             malignancies=self.malignancies,
         )
+
+
+def unpack(packed: Sequence[bytes], dtype: np.dtype[Any]) -> tuple[NDArray[np.int64], NDArray[Any]]:
+    """One array of all the items in a batch, after another that gives each item's record."""
+    sizes = [len(each) // dtype.itemsize for each in packed]
+    return np.repeat(np.arange(len(packed)), sizes), np.frombuffer(bytearray().join(packed), dtype)
+
+
+def pack(items: NDArray[Any], owners: NDArray[Any], records: int) -> list[bytes]:
+    """The reverse of `unpack`; `owners` must be sorted."""
+    bounds = np.searchsorted(owners, np.arange(records + 1)) * items.dtype.itemsize
+    data = items.tobytes()
+    return [data[start:end] for start, end in pairwise(bounds.tolist())]

@@ -1,0 +1,75 @@
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from meshstream.cli.options import Files
+
+app = typer.Typer()
+
+
+@app.command(
+    epilog="Example: meshstream train pubmed26n13*.xml.gz --vocabulary desc2026.gz --out model"
+)
+def train(
+    files: Files,
+    vocabulary: Annotated[Path, Option(help="MeSH, as NLM's descriptor XML or a table.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the bundle.")],
+    validation: Annotated[
+        Path | None, Option(help="Citations like those to be annotated. Default: some of FILE.")
+    ] = None,
+    recipe: Annotated[
+        Literal["best", "paper"], Option(help="`paper` is Rios and Kavuluru's, unchanged.")
+    ] = "best",
+    tokenizer: Annotated[
+        Literal["normalized", "scikit-learn", "treebank", "biomedical"] | None,
+        Option(help="How text is cut into the SVMs' words. Default: the recipe's."),
+    ] = None,
+    calibrator: Annotated[
+        Literal["rcut", "threshold", "metalabeler", "metalabeler+threshold"] | None,
+        Option(help="How the ranked list is cut. Default: the recipe's."),
+    ] = None,
+    neighbors: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="More citations, for the neighbor indexes alone. Repeatable."),
+    ] = None,
+    max_citations: Annotated[
+        int | None, Option(min=1, help="Train on a sample of this size; the rest are only indexed.")
+    ] = None,
+    tagger: Annotated[
+        Path | None, Option(help="A model from `tagger train`. Default: the shipped one.")
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**30, help="Seeds every random choice.")] = 0,
+    jobs: Annotated[int | None, Option(min=1, help="Threads. Default: one per core.")] = None,
+) -> None:
+    """Train a model bundle on citations that have MeSH headings."""
+    from msgspec.structs import replace
+
+    from meshstream.cli.inputs import reading
+    from meshstream.training import trainer
+    from meshstream.training.corpus import Corpus
+    from meshstream.training.recipes import RECIPES
+    from meshstream_shared.bundle import check_replaceable
+    from meshstream_shared.formats.mesh import read_vocabulary
+    from meshstream_shared.progress import say, tracked
+
+    check_replaceable(out)
+    mesh = read_vocabulary(vocabulary)
+    chosen = RECIPES[recipe]
+    chosen = replace(chosen, tokenizer=tokenizer or chosen.tokenizer, cut=calibrator or chosen.cut)
+    with ExitStack() as stack:
+        corpus = Corpus.of(
+            tracked(stack.enter_context(reading(files)), "Reading"),
+            mesh,
+            stack.enter_context(reading([validation])) if validation else None,
+            stack.enter_context(reading(neighbors)) if neighbors else (),
+            max_citations,
+            seed,
+        )
+        for cause, count in sorted(corpus.skipped.items()):
+            say(f"Skipped {count:,} {cause.replace('_', ' ')}")
+        bundle = trainer.train(corpus, mesh, out, chosen, seed, jobs, tagger)
+        micro_f = bundle.manifest.validation["micro_f"]
+        say(f"Wrote model {bundle.id} to {out}. Micro-F on its validation set: {micro_f:.3f}")

@@ -1,0 +1,1 @@
+"""Measures, and the experiments of the two papers."""

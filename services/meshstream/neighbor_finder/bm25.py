@@ -1,0 +1,23 @@
+"""BM25 as Lucene computes it, so that the embedded index and a search server agree."""
+
+import numpy as np
+
+from meshstream_shared.search.index import Floats
+from meshstream_shared.work import Work
+
+K1 = 1.2
+B = 0.75
+
+
+class Bm25:
+    def terms(self, work: Work) -> str:
+        return f"{work.title_terms} {work.abstract_terms}"
+
+    def idf(self, holders: Floats, documents: int) -> Floats:
+        return np.log1p((documents - holders + 0.5) / (holders + 0.5))
+
+    def document_weight(self, counts: Floats, lengths: Floats, mean_length: float) -> Floats:
+        return counts / (counts + K1 * (1 - B + B * lengths / mean_length))
+
+    def query_weight(self, counts: Floats, lengths: Floats) -> Floats:
+        return counts

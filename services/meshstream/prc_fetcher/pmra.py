@@ -1,0 +1,27 @@
+"""PMRA, the similarity behind PubMed's related citations (Lin and Wilbur 2007)."""
+
+import numpy as np
+
+from meshstream_shared.search.index import Floats
+from meshstream_shared.work import Work
+
+# How often a word occurs in a text that is, and is not, about its topic.
+LAMBDA = 0.022
+MU = 0.013
+
+
+class Pmra:
+    def terms(self, work: Work) -> str:
+        return f"{work.title_terms} {work.title_terms} {work.abstract_terms}"
+
+    def idf(self, holders: Floats, documents: int) -> Floats:
+        return np.log((documents + 1) / holders)
+
+    def document_weight(self, counts: Floats, lengths: Floats, mean_length: float) -> Floats:
+        return self.query_weight(counts, lengths)
+
+    def query_weight(self, counts: Floats, lengths: Floats) -> Floats:
+        """The chance that a text is about a term, under two Poisson distributions."""
+        log_odds_against = (counts - 1) * np.log(MU / LAMBDA) + (LAMBDA - MU) * lengths
+        chance: Floats = np.exp(-np.logaddexp(0, log_odds_against))
+        return chance

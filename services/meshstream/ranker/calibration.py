@@ -1,0 +1,41 @@
+"""Fits a Calibrator on validation citations (Rios and Kavuluru, section III-D)."""
+
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from meshstream.ranker.calibrator import MAX_HEADINGS, Calibrator, CutMethod
+from meshstream.ranker.examples import Examples
+
+# Probabilities are fitted where they are read: near the top of each list.
+_CALIBRATED_RANKS = 30
+
+
+def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod) -> Calibrator:
+    """Platt's sigmoid, and the cut that gives the best micro-F."""
+    ranks = validation.candidates.ranks(scores, MAX_HEADINGS)
+    top = ranks < _CALIBRATED_RANKS
+    calibrator = Calibrator(*_platt(scores[top], validation.right[top]))
+    if method == "rcut":
+        cuts = range(1, MAX_HEADINGS + 1)
+        return replace(calibrator, rank_cut=max(cuts, key=lambda m: validation.micro_f(ranks < m)))
+    calibrator = replace(calibrator, metalabeler="metalabeler" in method)
+    if "threshold" not in method:
+        return calibrator
+    chances = calibrator.probabilities(scores)
+    allowed = calibrator.chosen(validation.candidates, chances, validation.heading_counts)
+    thresholds = np.arange(1, 100) / 100
+    measured = np.array([validation.micro_f(allowed & (chances >= each)) for each in thresholds])
+    # The curve is flat at its top, so the best stretch generalises better than the best point.
+    smoothed = np.convolve(measured, [1, 2, 3, 2, 1], mode="same")
+    return replace(calibrator, threshold=float(thresholds[smoothed.argmax()]))
+
+
+def _platt(scores: NDArray[Any], right: NDArray[np.bool_]) -> tuple[float, float]:
+    # One example of each kind at the extremes keeps a tiny validation set solvable.
+    inputs = np.append(scores, [scores.min(initial=0) - 1, scores.max(initial=0) + 1])
+    model = LogisticRegression(C=100).fit(inputs[:, None], np.append(right, [False, True]))
+    return round(float(model.coef_[0, 0]), 6), round(float(model.intercept_[0]), 6)

@@ -1,0 +1,1 @@
+"""What the ranker knows about a candidate. Each function returns named arrays of values."""

@@ -1,0 +1,59 @@
+"""The `best` recipe's two passes: a few features for every candidate, then all for a shortlist."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream.ranker.calibrator import sigmoid
+from meshstream.ranker.candidates import Candidates, Features
+from meshstream.ranker.features.context import context_features, heading_features
+from meshstream.ranker.features.matches import match_counts, match_details
+from meshstream.ranker.features.text import Text
+from meshstream.ranker.features.votes import neighbor_features, svm_features
+from meshstream.ranker.knowledge import Knowledge
+from meshstream.ranker.signals import Pairs, Signals
+
+SHORTLIST = 64
+
+
+class FirstPass:
+    """Every heading that any source proposes, with the features that are cheap to get."""
+
+    def __init__(self, signals: Signals, knowledge: Knowledge, mti: Pairs | None) -> None:
+        self._signals = signals
+        self._knowledge = knowledge
+        self._text = Text(signals.batch, knowledge)
+        named, coverage = self._text.named_headings()
+        sources = [signals.svm, signals.matched, signals.bm25.pairs, signals.prc.pairs, named]
+        candidates = Candidates.union(sources + ([mti] if mti else []), len(signals.batch))
+        self.candidates = candidates
+        self.features: Features = {
+            **svm_features(signals, candidates),
+            **neighbor_features("bm25", signals.bm25, candidates),
+            **neighbor_features("prc", signals.prc, candidates),
+            **match_counts(signals, candidates, knowledge.match_record),
+            "share": knowledge.share[candidates.rows],
+            "named": candidates.find(named).max(coverage),
+        }
+        if mti:
+            self.features["mti"] = candidates.find(mti).sum() > 0
+
+    def shortlist(self, scores: NDArray[Any]) -> tuple[Candidates, Features]:
+        """The best candidates by the first pass's scores, with every feature."""
+        signals, knowledge = self._signals, self._knowledge
+        ranks = self.candidates.ranks(scores, SHORTLIST)
+        kept = np.flatnonzero(ranks < SHORTLIST)
+        candidates = self.candidates.where(kept)
+        years = np.array([work.citation.year or 0 for work in signals.batch])
+        return candidates, {
+            **{name: values[kept] for name, values in self.features.items()},
+            "first_score": scores[kept],
+            "first_rank": ranks[kept],
+            "heading_count": signals.heading_counts[candidates.citations],
+            "year": years[candidates.citations],
+            **match_details(signals, candidates, knowledge.match_record),
+            **self._text.features(candidates),
+            **heading_features(candidates, knowledge.hierarchy),
+            **context_features(candidates, sigmoid(scores[kept]), knowledge),
+        }

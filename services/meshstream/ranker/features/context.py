@@ -1,0 +1,85 @@
+"""A heading among the others: what the first pass made of its relatives and usual companions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream.ranker.candidates import Candidates, Features, Hits
+from meshstream.ranker.features.tables import overlap
+from meshstream.ranker.knowledge import Hierarchy, Knowledge
+from meshstream_shared.check_tags import CHECK_TAGS
+from meshstream_shared.sparse import Sparse
+
+# Species, sex and age up to the laboratory rodents; rarer species add nothing to the context.
+_CONTEXT_TAGS = CHECK_TAGS[:17]
+
+
+def heading_features(candidates: Candidates, hierarchy: Hierarchy) -> Features:
+    rows = candidates.rows
+    tag_of_row = np.full(len(hierarchy.depth) + 1, -1)
+    tag_of_row[hierarchy.check_tags] = np.arange(len(CHECK_TAGS))
+    return {
+        "category": hierarchy.category[rows],
+        "depth": hierarchy.depth[rows],
+        "serial": hierarchy.serial[rows],
+        "children": hierarchy.children.sizes()[rows],
+        "check_tag": tag_of_row[rows],
+    }
+
+
+def context_features(
+    candidates: Candidates, chances: NDArray[Any], knowledge: Knowledge
+) -> Features:
+    rows, citations, hierarchy = candidates.rows, candidates.citations, knowledge.hierarchy
+    width = len(knowledge.share)
+    vectors = candidates.vectors(chances)
+    implied, companions, parents, children, ancestors = (
+        overlap(table, rows, vectors, citations, width)
+        for table in (
+            knowledge.implied_by,
+            knowledge.companions,
+            hierarchy.parents,
+            hierarchy.children,
+            hierarchy.ancestors,
+        )
+    )
+    beneath, _ = _passed_up(candidates, chances, hierarchy.ancestors)
+    _, siblings = _passed_up(candidates, chances, hierarchy.parents)
+    categories = citations * (int(hierarchy.category.max()) + 1) + hierarchy.category[rows].astype(
+        int
+    )
+    features = {
+        "implied": implied.total,
+        "implied_peak": implied.largest,
+        "companions": companions.total,
+        "companion_peak": companions.largest,
+        "parent": parents.largest,
+        "child": children.largest,
+        "ancestor": ancestors.largest,
+        "descendants": beneath,
+        "siblings": siblings,
+        "same_category": np.bincount(categories, chances)[categories] - chances,
+        "expected_count": candidates.per_citation(chances),
+    }
+    for ui, row in zip(_CONTEXT_TAGS, hierarchy.check_tags, strict=False):
+        features[f"chance_of_{ui}"] = candidates.per_citation(chances * (rows == row))
+    return features
+
+
+def _passed_up(
+    candidates: Candidates, chances: NDArray[Any], above: Sparse
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Give each candidate's chance to the headings above it.
+
+    Returns what each candidate got, and the most that one above it got from other candidates.
+    """
+    receivers = above.take(candidates.rows)
+    givers = receivers.owners()
+    keys = candidates.citations[givers] << 16 | receivers.columns
+    distinct, places = np.unique(np.append(keys, 1 << 62), return_inverse=True)
+    got = np.bincount(places[:-1], chances[givers], len(distinct))
+    own_keys = candidates.citations << 16 | candidates.rows
+    own = np.searchsorted(distinct, own_keys)
+    from_others = Hits(givers, len(candidates)).max(got[places[:-1]] - chances[givers])
+    return got[own] * (distinct[own] == own_keys), from_others

@@ -1,0 +1,66 @@
+"""From one citation's chosen headings to the list that users see."""
+
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream_shared.check_tags import CHECK_TAGS, IMPLIED
+from meshstream_shared.records import TEXT_FIELDS, Evidence, Heading, Span
+from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.work import MATCH, ROW, Work
+
+MAX_SUPPORTING_NEIGHBORS = 5
+
+
+class HeadingLists:
+    def __init__(self, vocabulary: Vocabulary, blocked: Set[int], limit: int | None) -> None:
+        row_of = vocabulary.row_of
+        self._descriptors = vocabulary.descriptors
+        self._limit = limit
+        self._check_tags = {row_of[ui] for ui in CHECK_TAGS if ui in row_of}
+        self._implied = [
+            (row_of[tag], row_of[implied])
+            for tag, implied in IMPLIED
+            if tag in row_of and implied in row_of and row_of[implied] not in blocked
+        ]
+        # An implied tag comes before an equally probable one that implies it, so that no limit
+        # can part them the wrong way round.
+        self._breadth = dict.fromkeys(self._check_tags, 0)
+        for tag, implied in self._implied:
+            self._breadth[implied] = max(self._breadth[implied], self._breadth[tag] + 1)
+
+    def of(self, work: Work, chances: dict[int, float]) -> list[Heading]:
+        for tag, implied in self._implied:
+            if tag in chances:
+                chances[implied] = max(chances[tag], chances.get(implied, 0))
+        rows = sorted(chances, key=lambda row: (-chances[row], -self._breadth.get(row, 0), row))
+        evidence = _evidence(work, rows[: self._limit])
+        return [
+            Heading(
+                self._descriptors[row].ui,
+                self._descriptors[row].name,
+                chances[row],
+                row in self._check_tags,
+                support,
+            )
+            for row, support in evidence.items()
+        ]
+
+
+def _evidence(work: Work, rows: list[int]) -> dict[int, Evidence]:
+    evidence = {row: Evidence([], []) for row in rows}
+    matches: NDArray[Any] = np.frombuffer(work.matches, MATCH)
+    for row, _, start, end, field, *_ in matches.tolist():
+        if row in evidence:
+            evidence[row].matches.append(Span(TEXT_FIELDS[field], start, end))
+    for near in (work.prc, work.bm25):
+        voted, start = np.frombuffer(near.rows, ROW).tolist(), 0
+        for neighbor, size in zip(near.ids, near.sizes, strict=True):
+            for row in evidence.keys() & voted[start : start + size]:
+                supporters = evidence[row].neighbors
+                if len(supporters) < MAX_SUPPORTING_NEIGHBORS and neighbor not in supporters:
+                    supporters.append(neighbor)
+            start += size
+    return evidence

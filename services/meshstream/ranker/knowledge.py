@@ -1,0 +1,63 @@
+"""What the `best` ranker knows about headings beforehand, from MeSH and the training citations."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream_shared.lexicon import Lexicon
+from meshstream_shared.sparse import Sparse
+
+Floats = NDArray[np.float32]
+
+
+class Names(NamedTuple):
+    """Every name and entry term as a bag of search terms, whose weights add up to one."""
+
+    terms: Sparse
+    rows: NDArray[np.int64]
+    of_heading: Sparse
+    """Each heading's bags, its preferred name first."""
+    by_rarest_term: Sparse
+
+
+class Hierarchy(NamedTuple):
+    parents: Sparse
+    children: Sparse
+    ancestors: Sparse
+    category: Floats
+    depth: Floats
+    serial: Floats
+    """The number in the UI, which grows with the year that the heading was introduced."""
+    check_tags: NDArray[np.int64]
+    """The row of each of CHECK_TAGS, or -1."""
+
+
+class MatchRecord(NamedTuple):
+    """How matching fared in training. Rates lean on the heading's branch where counts are low."""
+
+    matched: Floats
+    precision: Floats
+    title_precision: Floats
+    branch_precision: Floats
+    recall: Floats
+    phrase_matched: Floats
+    phrase_precision: Floats
+
+
+class Knowledge(NamedTuple):
+    lexicon: Lexicon
+    idf: Floats
+    share: Floats
+    """Of the training citations that carry each heading."""
+    names: Names
+    hierarchy: Hierarchy
+    match_record: MatchRecord
+    centroids: Sparse
+    """Heading by term: the direction of the heading's citations."""
+    translations: Sparse
+    """Heading by term: the chance of the heading, given the term."""
+    implied_by: Sparse
+    """Heading by heading: the chance of the first, given the second."""
+    companions: Sparse
+    """Heading by heading: the direction of the other headings on the first one's citations."""

@@ -1,0 +1,189 @@
+"""Gathers the ranker's Knowledge from the vocabulary and a tokenized, labelled corpus."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from meshstream.ranker.features.text import term_vectors, terms_of
+from meshstream.ranker.knowledge import Hierarchy, Knowledge, MatchRecord, Names
+from meshstream_shared.batching import batched
+from meshstream_shared.check_tags import CHECK_TAGS
+from meshstream_shared.lexicon import Lexicon, Tokens
+from meshstream_shared.selection import top_places
+from meshstream_shared.sparse import Sparse, starts_of
+from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.work import MATCH, Work, unpack
+
+TABLE_WIDTH = 64
+# A rate is pulled towards its prior as if the prior had been seen this many times.
+PRIOR_STRENGTH = 3.0
+_BLOCK = 20_000
+_HEADINGS_AT_ONCE = 2_000
+
+
+def build_knowledge(
+    corpus: Sequence[Work], vocabulary: Vocabulary, names: list[list[str]], phrases: int
+) -> Knowledge:
+    """`names` has the search terms of each heading's names; `phrases` counts the matcher's."""
+    blocks = [terms_of(block) for block in batched(corpus, _BLOCK)]
+    name_keys = Tokens.of(list(chain.from_iterable(names))).keys
+    lexicon = Lexicon.of_frequent([*(b.keys for b in blocks), name_keys, name_keys], at_least=2)
+    counts = Sparse.stack([lexicon.counts(block) for block in blocks])
+    holders = np.bincount(counts.columns, minlength=lexicon.size)
+    idf = (np.log((1 + len(corpus)) / (1 + holders)) + 1).astype(np.float32)
+
+    labels = Sparse.of_lists([vocabulary.rows(work.citation.mesh or ()) for work in corpus])
+    labelled = labels.to_scipy(len(vocabulary))
+    examples = labelled.T.tocsr()
+    frequency = np.diff(examples.indptr)
+    present = counts._replace(values=np.ones_like(counts.values)).to_scipy(lexicon.size)
+    rarity = np.log((1 + len(corpus)) / (1 + frequency))
+    hierarchy = _hierarchy(vocabulary)
+    vectors = term_vectors(counts, idf).to_scipy(lexicon.size)
+    return Knowledge(
+        lexicon=lexicon,
+        idf=idf,
+        share=(frequency / len(corpus)).astype(np.float32),
+        names=_names(names, lexicon, idf),
+        hierarchy=hierarchy,
+        match_record=_match_record(corpus, labelled, hierarchy, phrases),
+        centroids=_table(examples, vectors, np.ones(lexicon.size), unit=True),
+        translations=_table(examples, present, 1 / (holders + 2 * PRIOR_STRENGTH)),
+        implied_by=_table(examples, labelled, 1 / (frequency + PRIOR_STRENGTH), others=True),
+        companions=_table(examples, labelled, rarity, others=True, unit=True),
+    )
+
+
+def _table(
+    examples: Any, values: Any, scale: NDArray[Any], others: bool = False, unit: bool = False
+) -> Sparse:
+    """For each heading, the largest of its citations' summed values, after scaling each column."""
+    blocks = []
+    for first in range(0, examples.shape[0], _HEADINGS_AT_ONCE):
+        sums = Sparse.of(examples[first : first + _HEADINGS_AT_ONCE] @ values)
+        scaled = (sums.values * scale[sums.columns]).astype(np.float32)
+        if others:
+            scaled[sums.columns == sums.owners() + first] = 0
+        best = [
+            start + top_places(scaled[start:end], TABLE_WIDTH)
+            for start, end in zip(sums.starts, sums.starts[1:], strict=False)
+        ]
+        kept = np.concatenate(best)
+        blocks.append(Sparse(starts_of([len(b) for b in best]), sums.columns[kept], scaled[kept]))
+    table = Sparse.stack(blocks)
+    return Sparse.of(normalize(table.to_scipy(len(scale)))) if unit else table
+
+
+def _names(names: list[list[str]], lexicon: Lexicon, idf: NDArray[np.float32]) -> Names:
+    distinct = [
+        list(dict.fromkeys(" ".join(sorted(set(name.split()))) for name in each if name))
+        for each in names
+    ]
+    bags = lexicon.counts(Tokens.of(list(chain.from_iterable(distinct))))
+    weights = idf[bags.columns]
+    bags = bags._replace(values=(weights / np.bincount(bags.owners(), weights)[bags.owners()]))
+    rarest = bags.columns[np.lexsort((-weights, bags.owners()))[bags.starts[:-1]]]
+    numbers = np.arange(bags.height + 1)
+    ones = np.ones(bags.height, np.float32)
+    of_heading = Sparse(
+        starts_of([len(each) for each in distinct]), numbers[:-1].astype("u4"), ones
+    )
+    return Names(
+        terms=bags._replace(values=bags.values.astype(np.float32)),
+        rows=of_heading.owners(),
+        of_heading=of_heading,
+        by_rarest_term=Sparse(numbers, rarest, ones).transposed(lexicon.size),
+    )
+
+
+def _hierarchy(vocabulary: Vocabulary) -> Hierarchy:
+    parents = Sparse.of_lists([vocabulary.rows(vocabulary.parents(each.ui)) for each in vocabulary])
+    row_of_number = {n: row for row, each in enumerate(vocabulary) for n in each.tree_numbers}
+    ancestors = [
+        {
+            row_of_number.get(number[:end], row)
+            for number in each.tree_numbers
+            for end in range(3, len(number), 4)
+        }
+        - {row}
+        for row, each in enumerate(vocabulary)
+    ]
+    roots = [min(each.tree_numbers, default="")[:3] for each in vocabulary]
+    return Hierarchy(
+        parents=parents,
+        children=parents.transposed(len(vocabulary)),
+        ancestors=Sparse.of_lists([sorted(each) for each in ancestors]),
+        category=np.unique(roots, return_inverse=True)[1].astype(np.float32),
+        depth=np.array(
+            [min((n.count(".") for n in each.tree_numbers), default=-1) for each in vocabulary],
+            "f4",
+        ),
+        serial=np.array([_serial(each.ui) for each in vocabulary], np.float32),
+        check_tags=np.array([vocabulary.row_of.get(ui, -1) for ui in CHECK_TAGS]),
+    )
+
+
+def _serial(ui: str) -> int:
+    return int(ui[1:]) if ui[1:].isdecimal() else 0
+
+
+def _match_record(
+    corpus: Sequence[Work], labelled: Any, hierarchy: Hierarchy, phrases: int
+) -> MatchRecord:
+    owners, matches = unpack([work.matches for work in corpus], MATCH)
+    headings = labelled.shape[1]
+    is_right = np.isin(
+        owners * headings + matches["row"],
+        Sparse.of(labelled).owners() * headings + labelled.indices,
+    )
+
+    def tally(chosen: NDArray[np.bool_], field: str, size: int) -> NDArray[np.float64]:
+        """In how many citations each heading or phrase was matched, and in how many rightly."""
+        keys, firsts = np.unique(owners[chosen] * size + matches[field][chosen], return_index=True)
+        right = is_right[chosen][firsts]
+        return np.stack([np.bincount(keys % size, weights, size) for weights in (None, right)])
+
+    longest = matches["longest"] == 1
+    anywhere = tally(longest, "row", headings)
+    in_title = tally(longest & (matches["field"] == 0), "row", headings)
+    by_phrase = tally(longest & (matches["phrase"] >= 0), "phrase", phrases)
+    branch = _branch_rate(anywhere, hierarchy)
+    precision = _rate(anywhere, branch)
+    prior_of_phrase = np.zeros(phrases)
+    named = matches[matches["phrase"] >= 0]
+    prior_of_phrase[named["phrase"]] = precision[named["row"]]
+    frequency = np.bincount(labelled.indices, minlength=headings)
+    columns = (
+        anywhere[0] / len(corpus),
+        precision,
+        _rate(in_title, _branch_rate(in_title, hierarchy)),
+        branch,
+        _rate(np.stack([frequency, anywhere[1]]), 0.5),
+        by_phrase[0] / len(corpus),
+        np.where(by_phrase[0] > 0, _rate(by_phrase, prior_of_phrase), -1),
+    )
+    return MatchRecord(*(column.astype(np.float32) for column in columns))
+
+
+def _rate(tally: NDArray[Any], prior: NDArray[Any] | float) -> NDArray[np.float64]:
+    rate: NDArray[np.float64] = (tally[1] + PRIOR_STRENGTH * prior) / (tally[0] + PRIOR_STRENGTH)
+    return rate
+
+
+def _branch_rate(tally: NDArray[Any], hierarchy: Hierarchy) -> NDArray[np.float64]:
+    """The rate among each heading's nearest relatives, where no one heading counts for much."""
+    capped = tally / np.maximum(tally[0] / 5, 1)
+    size = capped.shape[1]
+    parents, ancestors = hierarchy.parents.to_scipy(size), hierarchy.ancestors.to_scipy(size)
+    beneath = capped @ (ancestors + sparse.identity(size))
+    mean_of_parents = normalize(parents, norm="l1")
+    overall = (capped[1].sum() + 1) / (capped[0].sum() + 2)
+    rate = np.full(size, overall)
+    for _ in range(4):
+        rate = _rate(beneath, np.where(parents.getnnz(axis=1), mean_of_parents @ rate, overall))
+    return np.where(parents.getnnz(axis=1), mean_of_parents @ rate, overall)

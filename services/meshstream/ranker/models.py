@@ -1,0 +1,58 @@
+"""The two ways of scoring candidates: the paper's LambdaMART, and the `best` recipe's cascade."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from meshstream.ranker.calibrator import Calibrator
+from meshstream.ranker.candidates import Candidates, Features
+from meshstream.ranker.features.best import FirstPass
+from meshstream.ranker.features.paper import matched_headings, paper_candidates, paper_features
+from meshstream.ranker.forest import Forest
+from meshstream.ranker.knowledge import Knowledge
+from meshstream.ranker.signals import Pairs, Signals
+
+
+class Layout(Struct, frozen=True):
+    """What a trained ranker reads. It has one list of features per forest, in the forest's order."""
+
+    features: list[list[str]]
+    reads_mti: bool
+    calibrator: Calibrator
+
+
+class PaperModel(NamedTuple):
+    forest: Forest
+
+    def score(
+        self, signals: Signals, mti: Pairs | None, names: list[list[str]]
+    ) -> tuple[Candidates, NDArray[np.float32]]:
+        candidates, features = paper_examples(signals, mti)
+        return candidates, self.forest.scores(table_of(features, names[0]))
+
+
+class CascadeModel(NamedTuple):
+    knowledge: Knowledge
+    first: Forest
+    second: Forest
+
+    def score(
+        self, signals: Signals, mti: Pairs | None, names: list[list[str]]
+    ) -> tuple[Candidates, NDArray[np.float32]]:
+        proposed = FirstPass(signals, self.knowledge, mti)
+        first_scores = self.first.scores(table_of(proposed.features, names[0]))
+        candidates, features = proposed.shortlist(first_scores)
+        return candidates, self.second.scores(table_of(features, names[1]))
+
+
+def paper_examples(signals: Signals, mti: Pairs | None) -> tuple[Candidates, Features]:
+    candidates = paper_candidates(signals)
+    return candidates, paper_features(signals, candidates, mti or matched_headings(signals))
+
+
+def table_of(features: Features, names: Sequence[str]) -> NDArray[np.float32]:
+    """Features are picked by name, so adding one leaves the bundles trained before it working."""
+    return np.stack([features[name] for name in names], dtype=np.float32)

@@ -1,0 +1,94 @@
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from meshstream.ranker.calibrator import Calibrator
+from meshstream.ranker.features.paper import mti_headings
+from meshstream.ranker.headings import HeadingLists
+from meshstream.ranker.models import CascadeModel, Layout, PaperModel
+from meshstream.ranker.signals import Signals
+from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.records import Related
+from meshstream_shared.settings import Settings
+from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.work import Work
+
+RELATED_SHOWN = 10
+_DECIMALS = 4
+
+
+class Ranker:
+    PART = "ranker"
+
+    def __init__(
+        self,
+        model: PaperModel | CascadeModel,
+        layout: Layout,
+        vocabulary: Vocabulary,
+        threshold: float | None = None,
+        limit: int | None = None,
+        blocked: frozenset[int] = frozenset(),
+    ) -> None:
+        self._model = model
+        self._layout = layout
+        self._vocabulary = vocabulary
+        self._calibrator = trained = layout.calibrator
+        if threshold is not None:
+            self._calibrator = Calibrator(trained.slope, trained.intercept, threshold=threshold)
+        self._allowed = ~np.isin(np.arange(len(vocabulary)), list(blocked))
+        self._lists = HeadingLists(vocabulary, blocked, limit)
+
+    def save(self, part: PartWriter) -> None:
+        part.arrays("model", self._model)
+        part.json("layout", self._layout)
+
+    @classmethod
+    def load(cls, bundle: Bundle, settings: Settings) -> Self:
+        part, vocabulary = bundle.part(cls.PART), bundle.vocabulary
+        layout = part.json("layout", Layout)
+        kind = PaperModel if len(layout.features) == 1 else CascadeModel
+        model: PaperModel | CascadeModel = part.arrays("model", kind)  # type: ignore[assignment]
+        blocked = _blocked_rows(vocabulary, settings)
+        return cls(model, layout, vocabulary, settings.threshold, settings.limit, blocked)
+
+    def process(self, batch: Sequence[Work]) -> list[Work]:
+        signals = Signals(batch)
+        mti = mti_headings(signals, self._vocabulary) if self._layout.reads_mti else None
+        candidates, scores = self._model.score(signals, mti, self._layout.features)
+        # Without words, all that the models could offer is how common each heading is.
+        has_text = np.array([bool(w.title_terms or w.abstract_terms or w.matches) for w in batch])
+        eligible = self._allowed[candidates.rows] & has_text[candidates.citations].astype(bool)
+        candidates = candidates.where(eligible)
+        chances = self._calibrator.probabilities(scores[eligible]).round(_DECIMALS)
+        chosen = self._calibrator.chosen(candidates, chances, signals.heading_counts)
+        candidates = candidates.where(chosen)
+        pairs = list(zip(candidates.rows.tolist(), chances[chosen].tolist(), strict=True))
+        return [
+            Work(
+                work.citation,
+                model=work.model,
+                headings=self._lists.of(work, dict(pairs[start:end])),
+                related=_related(work),
+                related_source=work.related_source,
+            )
+            for work, (start, end) in zip(batch, pairwise(candidates.starts.tolist()), strict=True)
+        ]
+
+
+def _related(work: Work) -> list[Related]:
+    shown = zip(work.prc.ids[:RELATED_SHOWN], work.prc.scores, strict=False)
+    return [Related(identifier, round(score, _DECIMALS)) for identifier, score in shown]
+
+
+def _blocked_rows(vocabulary: Vocabulary, settings: Settings) -> frozenset[int]:
+    def ui_of(heading: str) -> str:
+        if ui := vocabulary.resolve(heading):
+            return ui
+        raise MeshstreamError(f"Cannot block {heading!r}: the model's MeSH has no such heading.")
+
+    uis = {ui_of(heading) for heading in settings.block}
+    uis.update(*(vocabulary.subtree(ui_of(heading)) for heading in settings.block_tree))
+    return frozenset(vocabulary.rows(uis))

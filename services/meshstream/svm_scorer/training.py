@@ -1,0 +1,96 @@
+"""Fits every heading's SVM, and MetaLabeler."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from sklearn.linear_model import Ridge
+
+from meshstream.svm_scorer.solver import Problem, fit_heading
+from meshstream.svm_scorer.stage import SvmScorer
+from meshstream.svm_scorer.vectorizer import FeatureOptions, Vectorizer
+from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP, Weights
+from meshstream_shared.batching import batched
+from meshstream_shared.errors import InputError
+from meshstream_shared.progress import progress
+from meshstream_shared.sparse import Sparse, starts_of
+from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.work import Work
+
+MAX_HEADINGS = 1 << 16
+_HEADINGS_PER_TASK = 64
+
+
+class SvmOptions(Struct, frozen=True):
+    features: FeatureOptions = FeatureOptions()
+    cost: float = 1.0
+    tolerance: float = 0.5
+    smallest_weight: float = 0.05
+    emitted: int = 200
+    """How many of the best scores the stage hands on."""
+
+
+def fit_scorer(
+    corpus: Sequence[Work], vocabulary: Vocabulary, options: SvmOptions, seed: int, threads: int
+) -> SvmScorer:
+    if len(vocabulary) > MAX_HEADINGS:
+        raise InputError(f"The vocabulary has over {MAX_HEADINGS:,} headings, which is the limit.")
+    vectorizer, vectors = Vectorizer.fit_transform(corpus, vocabulary, options.features)
+    features = vectorizer.lexicon.size
+    if not features:
+        raise InputError("No word is frequent enough to learn from. Train on more citations.")
+    labels = Sparse.of_lists([vocabulary.rows(work.citation.mesh or ()) for work in corpus])
+    by_feature, biases = fit_svms(
+        vectors, features, labels.transposed(len(vocabulary)), options, seed, threads
+    )
+    counter = Ridge(alpha=3, solver="sparse_cg", tol=1e-2)
+    counter.fit(vectors.to_scipy(features), labels.sizes().astype(np.float32))
+    count_weights = np.append(counter.coef_, counter.intercept_).astype(np.float32)
+    return SvmScorer(vectorizer, Weights(by_feature, biases, count_weights), options.emitted)
+
+
+def fit_svms(
+    vectors: Sparse, features: int, examples: Sparse, options: SvmOptions, seed: int, threads: int
+) -> tuple[Sparse, NDArray[np.float32]]:
+    """The weights by feature, and the biases. Row h of `examples` lists heading h's citations."""
+    # With the frequent features side by side, most of the solver's reads hit the CPU's cache.
+    holders = np.bincount(vectors.columns, minlength=features)
+    original = np.argsort(-holders, kind="stable").astype(np.uint32)
+    renumbered = vectors._replace(columns=np.argsort(original).astype(np.uint32)[vectors.columns])
+    problem = Problem.of(renumbered, features)
+    means = np.bincount(renumbered.columns, renumbered.values, features) / vectors.height
+    means = means.astype(np.float32)
+    biases = np.full(examples.height, UNTRAINED, np.float32)
+
+    def fit(rows: list[int]) -> Sparse:
+        weights = np.empty(features, np.float32)
+        columns, steps = [], []
+        for row in rows:
+            kept = np.empty(0, np.int64)
+            if len(positives := examples.row(row)):
+                bias = fit_heading(
+                    problem, positives, weights, options.cost, options.tolerance, seed + row
+                )
+                kept = np.flatnonzero(np.abs(weights) >= options.smallest_weight)
+            columns.append(original[kept])
+            steps.append(np.rint(weights[kept].clip(-31, 31) / WEIGHT_STEP).astype(np.int16))
+            if len(positives):
+                # The bias takes over what the dropped weights gave the average citation.
+                weights[kept] = 0
+                biases[row] = bias + np.einsum("i,i", weights, means)
+        sizes = [len(each) for each in columns]
+        return Sparse(starts_of(sizes), np.concatenate(columns), np.concatenate(steps))
+
+    blocks = []
+    with progress("Fitting SVMs", examples.height) as advance:
+        pool = ThreadPoolExecutor(threads)
+        try:
+            for block in pool.map(fit, batched(range(examples.height), _HEADINGS_PER_TASK)):
+                blocks.append(block)
+                advance(block.height)
+        finally:
+            pool.shutdown(cancel_futures=True)  # Ctrl-C must not wait for the queue
+    by_feature = Sparse.stack(blocks).transposed(features)
+    return by_feature._replace(columns=by_feature.columns.astype(np.uint16)), biases

@@ -1,0 +1,47 @@
+"""Ages and age ranges in text, which is how abstracts state the age check tags."""
+
+import re
+from collections.abc import Iterator
+
+from meshstream_shared.check_tags import AGE_GROUPS
+
+_NUMBER = r"\d{1,3}(?:\.\d{1,2})?"
+_UNIT = r"year|yr|y\b|month|mo\b|week|wk|day"
+_AGE = re.compile(
+    rf"(?<![\d.])(?P<low>{_NUMBER})(?:[- ]?(?P<low_unit>{_UNIT})s?)?"
+    rf"(?:-? ?(?P<joint>[-–]|to|and|±|\+/-) ?(?P<high>{_NUMBER}))?"
+    rf"[- )]{{0,2}}(?P<unit>{_UNIT})s?",
+    re.IGNORECASE,
+)
+_CUE = re.compile(r"[aA]ge[ds]?\b|old(?:er|s)?\b|younger")
+_OR_OLDER = re.compile(r"(?:[>≥]|older than|over|above|at least) ?(?:or)? ?=? ?$")
+_YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 1 / 52, "d": 1 / 365}
+_REACH_BACK, _REACH_ON = 30, 70
+
+
+def age_groups_in(text: str) -> Iterator[tuple[str, int, int]]:
+    """The UI of each age group that a stated age or range touches, with the statement's span."""
+    read_to = 0
+    for cue in _CUE.finditer(text):
+        if cue.start() and text[cue.start() - 1].isalpha():
+            continue  # "stage", "fold"
+        reach = 3 if cue[0] in ("old", "olds") else _REACH_ON
+        for age in _AGE.finditer(text, max(read_to, cue.start() - _REACH_BACK), cue.end() + reach):
+            read_to = age.end()
+            low, high = _range_of(age, text)
+            for ui, (youngest, oldest) in AGE_GROUPS.items():
+                if low < oldest and high >= youngest:
+                    yield ui, age.start(), age.end()
+
+
+def _range_of(age: re.Match[str], text: str) -> tuple[float, float]:
+    unit = _YEARS_IN[age["unit"][0].lower()]
+    low = float(age["low"]) * _YEARS_IN[(age["low_unit"] or age["unit"])[0].lower()]
+    if age["high"]:
+        high = float(age["high"]) * unit
+        return (low - high, low + high) if age["joint"] in ("±", "+/-") else (low, high)
+    following = text[age.end() : age.end() + 20]
+    is_open = _OR_OLDER.search(text, max(0, age.start() - 16), age.start()) or any(
+        words in following for words in ("or older", "and older", "and over", "or more")
+    )
+    return low, max(low, 70.0) if is_open and low >= 16 else low

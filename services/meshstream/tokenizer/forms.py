@@ -1,0 +1,108 @@
+"""One spelling for each word, and its stem for searching."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# The group makes `split` return the gaps and the words in turn.
+WORD = re.compile(r"([^\W_]+)")
+
+STOP_WORDS = frozenset(
+    """a about above across after again against all almost along also although always am among an
+    and another any are around as at be because been before being below between both but by can
+    could did do doe does done due during each either else even ever every few for from further
+    had has have having he her here herein his how however if in into is it its itself just less
+    many may might more moreover most much must neither no nor not now of off often on once one
+    only onto or other otherwise our out over own per rather same several shall she should since
+    so some still such than that the their them then there thereby therefore these they this those
+    though three through throughout thus to too toward two under until up upon us use used using
+    versus very via vs was we well were what when where whereas whether which while who whom whose
+    why will with within without would yet aim background conclusion method objective purpose
+    result showed shown study""".split()  # noqa: SIM905
+)
+
+_GREEK = str.maketrans(
+    dict(
+        zip(
+            "αβγδεζηθκλμπστω",
+            "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu pi sigma tau omega".split(),  # noqa: E501, SIM905
+            strict=True,
+        )
+    )
+)
+_BRITISH = (
+    (re.compile(r"(?<=[a-z]{3})our(?=s?$|al|ed|ing|igen)"), "or"),
+    (re.compile(r"(?<=[a-z]{4})is(?=ation|ed$|ing$)"), "iz"),
+    (re.compile(r"ae(?=m|di|sth|c|tio|v)|^oe(?=[ds])|(?<=[hnf])oe(?=a|t[au])"), "e"),
+    (re.compile(r"(?<=cent|[a-z]met)re(?=s?$)|(?<=fib|tit|lit)re(?=s?$)"), "er"),
+    (re.compile("sulph"), "sulf"),
+)
+_IRREGULAR = {
+    "analyses": "analysis",
+    "bacteria": "bacterium",
+    "calves": "calf",
+    "children": "child",
+    "diagnoses": "diagnosis",
+    "feet": "foot",
+    "fungi": "fungus",
+    "ganglia": "ganglion",
+    "men": "man",
+    "metastases": "metastasis",
+    "mice": "mouse",
+    "mitochondria": "mitochondrion",
+    "nuclei": "nucleus",
+    "prostheses": "prosthesis",
+    "sera": "serum",
+    "stenoses": "stenosis",
+    "teeth": "tooth",
+    "testes": "testis",
+    "women": "woman",
+}
+_PLURALS = (
+    (re.compile(r"(?<=..)ies$"), "y"),
+    (re.compile(r"(?:(?<=ss|sh|ch)|(?<=x)|(?<=[rnt]us))es$"), ""),
+    (re.compile(r"(?<=[a-z]{2}[^ius])s$"), ""),
+    (re.compile(r"(?<=...)ae$"), "a"),
+)
+_SUFFIX = re.compile(
+    r"(?<=[a-z]{4})"
+    r"(?:iz(?:ation|ing|ed|e)|at(?:ion|ing|ive|ory|ed|e)|ically|ical|ally|ing|ion|ity|ive|ous"
+    r"|ial|ian|ium|ed|ic|al|ar|ia|is|us|um|ly|[aeiy])$"
+)
+_CACHED_WORDS = 1 << 17
+
+
+@lru_cache(_CACHED_WORDS)
+def form_of(word: str) -> str:
+    """Lower case, American, singular and without accents. Never empty, and holds no space."""
+    form = word.casefold()
+    if not form.isascii():
+        letters = unicodedata.normalize("NFKD", word).casefold().translate(_GREEK)
+        form = "".join(filter(str.isalnum, letters)) or form
+    if word.isupper() and len(word) <= 4:
+        return form  # AIDS is no plural
+    if form in _IRREGULAR:
+        return _IRREGULAR[form]
+    for plural, singular in _PLURALS:
+        form, changed = plural.subn(singular, form)
+        if changed:
+            break
+    for british, american in _BRITISH:
+        form = british.sub(american, form)
+    return form
+
+
+@lru_cache(_CACHED_WORDS)
+def term_of(form: str) -> str:
+    """A light stem, or nothing for a word that is no use in a search."""
+    if len(form) < 2 or form in STOP_WORDS or form.isdigit():
+        return ""
+    return _SUFFIX.sub("", form)
+
+
+def forms_in(text: str) -> list[str]:
+    return list(map(form_of, WORD.findall(text)))
+
+
+def terms_among(forms: list[str]) -> str:
+    return " ".join(filter(None, map(term_of, forms)))

@@ -1,0 +1,118 @@
+"""Finds the vocabulary's phrases in text, and the abbreviations that the text gives them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream.tokenizer.phrases import MAX_WORDS, Phrases
+from meshstream_shared.kernels import kernel
+from meshstream_shared.lexicon import HASH_SEED, Keys, extended, number_of, scrambled
+from meshstream_shared.work import MatchKind
+
+# The columns of `find_phrases`.
+PHRASE, FIRST, LAST, KIND, LONGEST = range(5)
+
+_ACRONYM = int(MatchKind.ACRONYM)
+_ABBREVIATION = int(MatchKind.ABBREVIATION)
+
+
+class Words(NamedTuple):
+    """The words of a batch of texts, laid end to end."""
+
+    characters: NDArray[np.uint32]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    form_bytes: NDArray[np.uint8]
+    """Each word's form in UTF-8, followed by a space."""
+    form_keys: Keys
+    text_starts: NDArray[np.int64]
+    """The first word of each text."""
+
+
+@kernel
+def find_phrases(words: Words, phrases: Phrases) -> NDArray[np.int64]:
+    """One row per match, text by text. FIRST and LAST number the words of the whole batch."""
+    form_starts = np.zeros(len(words.starts) + 1, np.int64)
+    count = 0
+    for place, byte in enumerate(words.form_bytes):
+        if byte == 32:
+            count += 1
+            form_starts[count] = place + 1
+    found = [(0, 0, 0, 0, 0) for _ in range(0)]
+    for text in range(len(words.text_starts) - 1):
+        end = words.text_starts[text + 1]
+        defined = {np.uint64(0): 0}
+        covered = -1
+        for first in range(words.text_starts[text], end):
+            if _is_capitalized(words, first) and words.form_keys[first] in defined:
+                # The author's own definition overrides whatever MeSH means by these letters.
+                found.append((defined[words.form_keys[first]], first, first, _ABBREVIATION, 1))
+                continue
+            before = len(found)
+            state = HASH_SEED
+            for last in range(first, min(first + MAX_WORDS, end)):
+                if last > first and _ends_clause(words, last - 1):
+                    break
+                for byte in words.form_bytes[form_starts[last] : form_starts[last + 1] - 1]:
+                    state = extended(state, byte)
+                phrase = number_of(phrases.lexicon, scrambled(state))
+                if phrase >= 0 and _is_plausible(words, first, last, phrases, phrase):
+                    found.append((phrase, first, last, int(phrases.kinds[phrase]), 0))
+            if len(found) > before and found[-1][LAST] > covered:
+                phrase, _, covered, kind, _ = found[-1]
+                found[-1] = (phrase, first, covered, kind, 1)
+                if covered + 1 < end and _abbreviates(words, covered + 1, first):
+                    defined[words.form_keys[covered + 1]] = phrase
+    table = np.empty((len(found), 5), np.int64)
+    for place, match in enumerate(found):
+        for column in range(5):
+            table[place, column] = match[column]
+    return table
+
+
+@kernel
+def _is_plausible(words: Words, first: int, last: int, phrases: Phrases, phrase: int) -> Any:
+    if phrases.kinds[phrase] == _ACRONYM:
+        return first == last and _is_capitalized(words, first)
+    # Words that MeSH writes as one may be split, but "an ion" is no anion.
+    is_split = last - first >= phrases.words[phrase]
+    return not (is_split and _is_short_and_loose(words, first, last))
+
+
+@kernel
+def _is_short_and_loose(words: Words, first: int, last: int) -> Any:
+    spaced = words.characters[words.ends[first]] == 32
+    shortest = min(words.ends[first] - words.starts[first], words.ends[last] - words.starts[last])
+    return spaced and shortest <= 3 and not _is_capitalized(words, first)
+
+
+@kernel
+def _is_capitalized(words: Words, word: int) -> bool:
+    """Whether the word has a capital after its first letter, as acronyms do."""
+    for character in words.characters[words.starts[word] + 1 : words.ends[word]]:
+        if 65 <= character <= 90:
+            return True
+    return False
+
+
+@kernel
+def _ends_clause(words: Words, word: int) -> Any:
+    """Whether punctuation and a space follow. "E. coli" and "1,25-" do not end anything."""
+    mark = words.characters[words.ends[word]]
+    if words.starts[word + 1] - words.ends[word] < 2:
+        return False
+    is_stop = mark == ord(".") and words.ends[word] - words.starts[word] > 2
+    return is_stop or mark == ord(",") or mark == ord(";") or mark == ord(":")
+
+
+@kernel
+def _abbreviates(words: Words, word: int, first: int) -> Any:
+    """Whether the word stands in parentheses and starts like the phrase before it."""
+    characters = words.characters
+    return (
+        characters[words.starts[word] - 1] == ord("(")
+        and characters[words.ends[word]] == ord(")")
+        and characters[words.starts[word]] | 32 == characters[words.starts[first]] | 32
+        and _is_capitalized(words, word)
+    )

@@ -1,0 +1,129 @@
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream.tokenizer.ages import age_groups_in
+from meshstream.tokenizer.forms import WORD, form_of, terms_among
+from meshstream.tokenizer.matcher import Words, find_phrases
+from meshstream.tokenizer.phrases import Phrases
+from meshstream.tokenizer.schemes import NORMALIZED, SCHEMES
+from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.check_tags import AGE_GROUPS
+from meshstream_shared.lexicon import Tokens, as_bytes
+from meshstream_shared.records import TEXT_FIELDS
+from meshstream_shared.settings import Settings
+from meshstream_shared.sparse import starts_of
+from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.work import MATCH, MatchKind, Work, pack
+
+
+class Tokenizer:
+    PART = "tokenizer"
+
+    def __init__(
+        self, phrases: Phrases, age_rows: dict[str, int], scheme: str, model: str = ""
+    ) -> None:
+        self.phrases = phrases
+        self._age_rows = age_rows
+        self._scheme = scheme
+        self._model = model
+
+    @classmethod
+    def fit(cls, vocabulary: Vocabulary, scheme: str) -> Self:
+        age_rows = {ui: vocabulary.row_of[ui] for ui in AGE_GROUPS if ui in vocabulary.row_of}
+        return cls(Phrases.of(vocabulary), age_rows, scheme)
+
+    def save(self, part: PartWriter) -> None:
+        part.arrays("phrases", self.phrases)
+        part.json("age-rows", self._age_rows)
+        part.json("scheme", self._scheme)
+
+    @classmethod
+    def load(cls, bundle: Bundle, settings: Settings) -> Self:
+        part = bundle.part(cls.PART)
+        return cls(
+            part.arrays("phrases", Phrases),
+            part.json("age-rows", dict[str, int]),
+            part.json("scheme", str),
+            bundle.id,
+        )
+
+    def process(self, batch: Sequence[Work]) -> list[Work]:
+        texts = [work.citation.text_of(field) for work in batch for field in TEXT_FIELDS]
+        pieces = [WORD.split(text) for text in texts]
+        forms = [list(map(form_of, gaps_and_words[1::2])) for gaps_and_words in pieces]
+        normalized = list(map(" ".join, forms))
+        words = normalized
+        if self._scheme != NORMALIZED:
+            words = [" ".join(SCHEMES[self._scheme](text)) for text in texts]
+        terms = list(map(terms_among, forms))
+        matches = self._matches(texts, pieces, normalized)
+        return [
+            Work(
+                work.citation,
+                model=self._model,
+                title_words=words[2 * place],
+                abstract_words=words[2 * place + 1],
+                title_terms=terms[2 * place],
+                abstract_terms=terms[2 * place + 1],
+                matches=matches[place],
+            )
+            for place, work in enumerate(batch)
+        ]
+
+    def _matches(self, texts: list[str], pieces: list[list[str]], forms: list[str]) -> list[bytes]:
+        words = _words(texts, pieces, forms)
+        phrase, first, last, kind, longest = find_phrases(words, self.phrases).T
+        text = np.searchsorted(words.text_starts, first, side="right") - 1
+        offset = starts_of([len(each) + 1 for each in texts])[text]
+        named = np.rec.fromarrays(
+            [
+                self.phrases.rows[phrase],
+                phrase,
+                words.starts[first] - offset,
+                words.ends[last] - offset,
+                text % 2,
+                last - first + 1,
+                kind,
+                longest,
+            ],
+            dtype=MATCH,
+        )
+        age_text, ages = self._ages(texts)
+        text = np.concatenate([text, age_text])
+        order = np.argsort(text, kind="stable")
+        return pack(np.concatenate([named, ages])[order], text[order] // 2, len(texts) // 2)
+
+    def _ages(self, texts: list[str]) -> tuple[NDArray[np.int64], NDArray[Any]]:
+        found = [
+            (place, (self._age_rows[ui], -1, start, end, place % 2, 0, MatchKind.AGE, 1))
+            for place, text in enumerate(texts)
+            for ui, start, end in age_groups_in(text)
+            if ui in self._age_rows
+        ]
+        return (
+            np.array([place for place, _ in found], np.int64),
+            np.array([match for _, match in found], MATCH),
+        )
+
+
+def _words(texts: list[str], pieces: list[list[str]], forms: list[str]) -> Words:
+    # Each text has one gap more than it has words. A line break after it evens the count, so
+    # that the gaps stay at even places across the whole batch.
+    evened = chain.from_iterable(chain.from_iterable((each, "\n") for each in pieces))
+    bounds = np.cumsum(np.fromiter(map(len, evened), np.int64))
+    is_word = np.ones(len(bounds) // 2, bool)
+    is_word[np.cumsum([len(each) // 2 + 1 for each in pieces], dtype=np.int64) - 1] = False
+    tokens = Tokens.of(forms)
+    characters = bytearray("".join(f"{text}\n" for text in texts), "utf-32-le", "surrogatepass")
+    return Words(
+        characters=np.frombuffer(characters, np.uint32),
+        starts=bounds[0::2][is_word],
+        ends=bounds[1::2][is_word],
+        form_bytes=as_bytes("".join(f"{each} " for each in forms if each)),
+        form_keys=tokens.keys,
+        text_starts=tokens.starts,
+    )

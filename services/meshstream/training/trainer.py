@@ -1,0 +1,63 @@
+"""Corpus to bundle."""
+
+import os
+from pathlib import Path
+
+from meshstream.evaluation.flat import flat_measures
+from meshstream.malignancy_tagger import add_to_bundle
+from meshstream.ranker import Ranker
+from meshstream.ranker.knowledge_building import build_knowledge
+from meshstream.ranker.training import RankerTrainer, Unseen
+from meshstream.tokenizer.forms import forms_in, terms_among
+from meshstream.tokenizer.phrases import names_of
+from meshstream.training.corpus import Corpus
+from meshstream.training.recipes import BEST, Recipe
+from meshstream.training.sources import Prepared, prepare, run
+from meshstream_shared.bundle import Bundle, writing_bundle
+from meshstream_shared.progress import say
+from meshstream_shared.vocabulary import Vocabulary
+
+
+def train(
+    corpus: Corpus,
+    vocabulary: Vocabulary,
+    out: Path,
+    recipe: Recipe = BEST,
+    seed: int = 0,
+    threads: int | None = None,
+    tagger: Path | None = None,
+) -> Bundle:
+    """The same corpus and seed give the same bundle, on any number of threads."""
+    threads = threads or os.cpu_count() or 1
+    with writing_bundle(out, vocabulary, recipe.name) as bundle:
+        add_to_bundle(bundle.part("malignancy-tagger"), vocabulary, tagger)
+        prepared = prepare(corpus, vocabulary, recipe, seed, threads)
+        say(f"Training the ranker on {len(prepared.held_out):,} held-out citations")
+        trainer = RankerTrainer(vocabulary, recipe.cut, recipe.reads_mti, seed, threads)
+        if recipe.cascade:
+            ranker = trainer.cascade(*_with_knowledge(prepared, vocabulary))
+        else:
+            ranker = trainer.paper(prepared.held_out, prepared.validation)
+        for stage in (prepared.tokenizer, *prepared.sources, ranker):
+            stage.save(bundle.part(stage.PART))
+        bundle.corpus = corpus.counts()
+        bundle.validation = _validation_scores(ranker, prepared)
+    return Bundle(out)
+
+
+def _with_knowledge(prepared: Prepared, vocabulary: Vocabulary) -> tuple[Unseen, Unseen]:
+    names = [[terms_among(forms_in(name)) for name, _ in names_of(each)] for each in vocabulary]
+    phrases = prepared.tokenizer.phrases.lexicon.size
+    return (
+        Unseen(prepared.held_out, build_knowledge(prepared.base, vocabulary, names, phrases)),
+        Unseen(prepared.validation, build_knowledge(prepared.training, vocabulary, names, phrases)),
+    )
+
+
+def _validation_scores(ranker: Ranker, prepared: Prepared) -> dict[str, float]:
+    ranked = run([ranker], prepared.validation, "Validating")
+    measures = flat_measures(
+        [set(work.citation.mesh or ()) for work in ranked],
+        [{heading.ui for heading in work.headings} for work in ranked],
+    )
+    return {name: round(value, 4) for name, value in measures.items()}

@@ -1,0 +1,1 @@
+"""The embedded search index. BM25 and PMRA are two weightings of it."""

@@ -1,0 +1,22 @@
+"""What makes two records the same citation, so that neither is the other's neighbor."""
+
+from hashlib import blake2b
+
+from meshstream_shared.work import Work
+
+NO_FINGERPRINT = 0
+
+
+def fingerprints(work: Work) -> tuple[int, int, int]:
+    """Hashes of the id, the title and the abstract. One in common is enough.
+
+    The text is hashed as search terms, which survive the changes of case, spacing and
+    punctuation that a citation suffers on its way through other databases.
+    """
+    return _hash(work.citation.id), _hash(work.title_terms), _hash(work.abstract_terms)
+
+
+def _hash(text: str) -> int:
+    if not text:
+        return NO_FINGERPRINT
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little", signed=True)
