@@ -1,6 +1,7 @@
 """The message that records a failure, with the headers that Kafka Connect gives its own."""
 
 import traceback
+from datetime import UTC, datetime
 from typing import Self
 
 from aiokafka import ConsumerRecord
@@ -49,10 +50,9 @@ def dead_letter(
 
 
 class DeadLetter(Struct, frozen=True):
-    """A letter as it is read back. `partition` and `offset` are its place among the letters."""
+    """A letter as it is read back. `place` is its own partition and offset."""
 
-    partition: int
-    offset: int
+    place: str
     time_ms: int
     stage: str
     error: str
@@ -69,8 +69,7 @@ class DeadLetter(Struct, frozen=True):
             for name in ("stage", "exception.class.name", "exception.message")
         )
         return cls(
-            partition=message.partition,
-            offset=message.offset,
+            place=f"{message.partition}:{message.offset}",
             time_ms=message.timestamp,
             stage=stage,
             error=error,
@@ -79,3 +78,20 @@ class DeadLetter(Struct, frozen=True):
             key=message.key,
             value=message.value,
         )
+
+    def summary(self) -> dict[str, str | None]:
+        """As JSON for people. Bytes that are not UTF-8 are spelled out."""
+        key, value = (
+            None if data is None else data.decode(errors="backslashreplace")
+            for data in (self.key, self.value)
+        )
+        return {
+            "letter": self.place,
+            "time": datetime.fromtimestamp(self.time_ms // 1000, UTC).isoformat(),
+            "stage": self.stage,
+            "error": self.error,
+            "cause": self.cause,
+            "origin": f"{self.origin.partition}:{self.origin.offset}" if self.origin else None,
+            "key": key,
+            "value": value,
+        }

@@ -63,25 +63,24 @@ def read_input(key: bytes | None, value: bytes | None) -> InputRecord:
     if value is not None:
         _check_size(value)
         return decode_record(value)
-    if not key:
-        raise RecordError("a tombstone needs the record's id as its key")
-    _check_size(key)
-    return to_record({"id": _text(key), "deleted": True})
+    return to_record({"id": read_tombstone(key).id, "deleted": True})
 
 
 def read_output(key: bytes | None, value: bytes | None) -> OutputRecord:
     """Read a message of the enriched topic."""
     if value is None:
-        return Deletion(id=_text(key or b""), deleted=True)
+        return read_tombstone(key)
     try:
         return _enriched.decode(value)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RecordError(f"not an enriched record: {error}") from error
 
 
-def _text(key: bytes) -> str:
+def read_tombstone(key: bytes | None) -> Deletion:
+    if not key:
+        raise RecordError("a tombstone needs the record's id as its key")
     try:
-        return key.decode()
+        return Deletion(id=key.decode(), deleted=True)
     except UnicodeError as error:
         raise RecordError("a tombstone's key must be the record's id in UTF-8") from error
 

@@ -15,6 +15,7 @@ from meshstream_shared.records import OutputRecord
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_consumer, outages
 from meshstream_shared.streaming.messages import read_output
+from meshstream_shared.streaming.scanning import check_answering
 from meshstream_shared.streaming.topics import ENRICHED, ensure_topics, topic_name
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,10 @@ class Subscription:
                 place = f"{message.topic}, partition {message.partition}, offset {message.offset}"
                 log.warning("Skipped %s: %s", place, error)
 
+    async def next(self) -> OutputRecord | None:
+        """The next record, or None at the end, for a caller in another thread."""
+        return await anext(self, None)
+
     async def _fetch(self) -> None:
         await self.save_place()
         if self._ends is not None:
@@ -66,7 +71,7 @@ class Subscription:
         async with asyncio.timeout(None if self._ends is None else REQUEST_SECONDS):
             fetched = await self._consumer.getmany(timeout_ms=500, max_records=256)
             if self._ends is not None and not fetched:
-                await self._consumer.end_offsets(list(self._ends))
+                await check_answering(self._consumer, list(self._ends))
         for messages in fetched.values():
             self._unread.extend(messages)
 

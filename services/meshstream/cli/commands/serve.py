@@ -1,3 +1,5 @@
+"""`meshstream serve`"""
+
 from typing import Annotated
 
 import typer

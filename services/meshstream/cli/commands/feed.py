@@ -1,0 +1,48 @@
+"""`meshstream feed`"""
+
+from typing import Annotated
+
+import typer
+
+from meshstream.cli.options import Broker, Files
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: meshstream feed pubmed21n1298.xml.gz --broker localhost:9092")
+def feed(
+    files: Files,
+    broker: Broker = None,
+    indexed: Annotated[
+        bool,
+        typer.Option(
+            "--indexed",
+            help="Send to citations.indexed instead: citations that have headings, and deletions.",
+        ),
+    ] = False,
+    also_indexed: Annotated[
+        bool, typer.Option("--also-indexed", help="Send to both topics, as suits NLM's files.")
+    ] = False,
+) -> None:
+    """Send citations and deletions to citations.new, for the stages to enrich."""
+    from meshstream.cli.inputs import reading
+    from meshstream.feeder import feeding
+    from meshstream_shared.progress import say, tracked
+    from meshstream_shared.settings import load_settings
+    from meshstream_shared.streaming.topics import INDEXED, NEW, topic_name
+
+    if indexed and also_indexed:
+        raise typer.BadParameter("Give --indexed or --also-indexed, not both.")
+    settings = load_settings(broker=broker)
+    topics = [NEW, INDEXED] if also_indexed else [INDEXED] if indexed else [NEW]
+    faults: list[str] = []
+    with reading(files) as records:
+        fed = feeding.feed(settings, tracked(records, "Feeding"), topics, faults.append)
+        for fault in faults:
+            say(fault)
+        for topic in topics:
+            say(f"Sent {fed[topic]:,} records to {topic_name(settings, topic)}.")
+        if indexed and not fed[INDEXED]:
+            say("That topic takes only deletions and citations that have headings in `mesh`.")
+    if faults:
+        raise typer.Exit(1)

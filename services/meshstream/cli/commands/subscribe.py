@@ -1,0 +1,86 @@
+"""`meshstream subscribe`"""
+
+import signal
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from meshstream.cli.options import Broker, Model, VocabularyFile
+from meshstream.cli.output_options import HeadingFilter, MalignancyFilter, OutputFormat, SinceFilter
+from meshstream_shared.formats.names import Format
+
+app = typer.Typer()
+
+
+@app.command(epilog='Example: meshstream subscribe --group alerts --heading "Breast Neoplasms"')
+def subscribe(
+    broker: Broker = None,
+    from_beginning: Annotated[
+        bool, typer.Option("--from-beginning", help="Start with the oldest record, not the next.")
+    ] = False,
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="G", help="Remember the place under this name, and resume from it."),
+    ] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after printing this many.")
+    ] = None,
+    to_end: Annotated[
+        bool, typer.Option("--to-end", help="Stop after the records that have arrived so far.")
+    ] = False,
+    format: OutputFormat = None,
+    heading: HeadingFilter = None,
+    malignancy: MalignancyFilter = False,
+    since: SinceFilter = None,
+    model: Model = None,
+    vocabulary: VocabularyFile = None,
+) -> None:
+    """Print each enriched citation as it arrives. Deletions pass every filter.
+
+    --heading looks its subtree up in --vocabulary, or else in the model.
+    """
+    from itertools import islice
+
+    from anyio.from_thread import start_blocking_portal
+
+    from meshstream.cli.outputs import writing
+    from meshstream_shared.filters import RecordFilter
+    from meshstream_shared.progress import say
+    from meshstream_shared.settings import load_settings
+    from meshstream_shared.streaming import subscribing
+    from meshstream_shared.streaming.topics import ENRICHED, topic_name
+
+    if group is not None and not group.strip():
+        raise typer.BadParameter("A group needs a name.", param_hint="--group")
+    if group and format is Format.XLSX:
+        raise typer.BadParameter(
+            "A workbook is written at the end, so a crash would lose records that the group "
+            "has passed. Use --format csv."
+        )
+    settings = load_settings(broker=broker, model=model)
+    mesh = None
+    if heading:
+        from meshstream_shared.bundle import Bundle
+        from meshstream_shared.formats.mesh import read_vocabulary
+
+        mesh = (
+            read_vocabulary(vocabulary) if vocabulary else Bundle(settings.model_path()).vocabulary
+        )
+    wanted = RecordFilter.build(heading, malignancy, since, mesh)
+    following = subscribing.subscribe(
+        settings, from_beginning=from_beginning, group=group, to_end=to_end
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The client has a thread of its own, so that it keeps its place while a slow pipe blocks.
+    with (
+        writing(format=format) as writer,
+        suppress(KeyboardInterrupt),
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(following) as subscription,
+    ):
+        say(f"Reading {topic_name(settings, ENRICHED)}")
+        records = iter(lambda: portal.call(subscription.next), None)
+        for record in islice(filter(wanted, records), count):
+            writer.write(record)
+            writer.flush()

@@ -1,0 +1,1 @@
+"""Citations from files into the input topics."""
