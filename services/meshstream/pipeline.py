@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, Self
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from meshstream_shared.batching import batched
 from meshstream_shared.bundle import Bundle
@@ -13,6 +14,10 @@ from meshstream_shared.records import Citation, Deletion, Enriched, InputRecord,
 from meshstream_shared.settings import Settings, load_settings
 from meshstream_shared.stage import Stage
 from meshstream_shared.work import Work
+
+if TYPE_CHECKING:
+    from meshstream.ranker import Ranker
+    from meshstream.svm_scorer import SvmScorer
 
 BATCH_SIZE = 256
 
@@ -51,6 +56,8 @@ class Pipeline:
     def __init__(self, bundle: Bundle, settings: Settings) -> None:
         self.bundle = bundle
         self.stages = {step.name: step.load(bundle, settings) for step in STEPS}
+        self.seconds = dict.fromkeys(self.stages, 0.0)
+        """The time spent so far in each stage."""
 
     @classmethod
     def load(cls, model: str | PathLike[str] | None = None, **settings: Any) -> Self:
@@ -74,14 +81,40 @@ class Pipeline:
             enriched = iter(self.enrich(citations, explain))
             yield from (each if isinstance(each, Deletion) else next(enriched) for each in batch)
 
-    def enrich(self, citations: Sequence[Citation], explain: bool = False) -> list[Enriched]:
+    def enrich(
+        self, citations: Sequence[Citation], explain: bool = False, threshold: float | None = None
+    ) -> list[Enriched]:
         """Run one batch through the stages."""
         if not citations:
             return []
+        stages = self.stages
+        if threshold is not None:
+            stages = stages | {"ranker": self._ranker.cutting_at(threshold)}
         batch = [Work(citation) for citation in citations]
-        for stage in self.stages.values():
-            batch = stage.process(batch)
+        outputs = {}
+        for name, stage in stages.items():
+            started = perf_counter()
+            batch = outputs[name] = stage.process(batch)
+            self.seconds[name] += perf_counter() - started
+        if explain:
+            batch = self._explained(batch, outputs["tokenizer"])
         return [work.enriched() for work in batch]
+
+    @property
+    def threshold(self) -> float:
+        """The lowest score that a heading is shown with."""
+        return self._ranker.threshold
+
+    @property
+    def _ranker(self) -> "Ranker":
+        return cast("Ranker", self.stages["ranker"])
+
+    def _explained(self, batch: list[Work], tokenized: list[Work]) -> list[Work]:
+        from meshstream.explaining import explained
+
+        scorer = cast("SvmScorer", self.stages["svm-scorer"])
+        pairs = zip(batch, tokenized, strict=True)
+        return [explained(*pair, scorer, self.bundle.vocabulary) for pair in pairs]
 
 
 def _checked(record: InputRecord | Mapping[str, Any]) -> InputRecord:

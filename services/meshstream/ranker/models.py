@@ -17,7 +17,7 @@ from meshstream.ranker.signals import Pairs, Signals
 
 
 class Layout(Struct, frozen=True):
-    """What a trained ranker reads. It has one list of features per forest, in the forest's order."""
+    """What a trained ranker reads: one list of features per forest, in that forest's order."""
 
     features: list[list[str]]
     reads_mti: bool

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from copy import copy
 from itertools import pairwise
 from typing import Self
 
@@ -28,16 +29,13 @@ class Ranker:
         model: PaperModel | CascadeModel,
         layout: Layout,
         vocabulary: Vocabulary,
-        threshold: float | None = None,
         limit: int | None = None,
         blocked: frozenset[int] = frozenset(),
     ) -> None:
         self._model = model
         self._layout = layout
         self._vocabulary = vocabulary
-        self._calibrator = trained = layout.calibrator
-        if threshold is not None:
-            self._calibrator = Calibrator(trained.slope, trained.intercept, threshold=threshold)
+        self._calibrator = layout.calibrator
         self._allowed = ~np.isin(np.arange(len(vocabulary)), list(blocked))
         self._lists = HeadingLists(vocabulary, blocked, limit)
 
@@ -51,8 +49,19 @@ class Ranker:
         layout = part.json("layout", Layout)
         kind = PaperModel if len(layout.features) == 1 else CascadeModel
         model: PaperModel | CascadeModel = part.arrays("model", kind)  # type: ignore[assignment]
-        blocked = _blocked_rows(vocabulary, settings)
-        return cls(model, layout, vocabulary, settings.threshold, settings.limit, blocked)
+        ranker = cls(model, layout, vocabulary, settings.limit, _blocked_rows(vocabulary, settings))
+        return ranker if settings.threshold is None else ranker.cutting_at(settings.threshold)
+
+    @property
+    def threshold(self) -> float:
+        return self._calibrator.threshold
+
+    def cutting_at(self, threshold: float) -> Self:
+        """The same ranker, with this threshold in place of whatever cut it was trained with."""
+        other = copy(self)
+        trained = self._layout.calibrator
+        other._calibrator = Calibrator(trained.slope, trained.intercept, threshold=threshold)
+        return other
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
         signals = Signals(batch)
