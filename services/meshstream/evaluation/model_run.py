@@ -1,0 +1,35 @@
+"""A model's predictions for gold citations."""
+
+from meshstream.evaluation.cases import Pairing
+from meshstream.evaluation.predictions import Prediction
+from meshstream.pipeline import Pipeline
+from meshstream.prc_fetcher import PrcFetcher
+from meshstream_shared.bundle import Bundle
+from meshstream_shared.progress import tracked
+from meshstream_shared.records import Enriched
+from meshstream_shared.search.index import Index
+
+
+def predict(pipeline: Pipeline, pairing: Pairing) -> dict[str, Prediction]:
+    gold = pairing.gold
+    pairing.note(
+        "seen_in_training",
+        len(_indexed_ids(pipeline.bundle) & {citation.id for citation in gold}),
+        "Gold citations that the model was trained on or has indexed: {:,}. "
+        "Its scores on new citations will be lower.",
+    )
+    pairing.note(
+        "without_abstract",
+        sum(not citation.abstract.strip() for citation in gold),
+        "Gold citations with no abstract to predict from: {:,}.",
+    )
+    return {
+        record.id: {heading.ui: heading.score for heading in record.headings}
+        for record in tracked(pipeline.stream(gold), "Annotating", len(gold))
+        if isinstance(record, Enriched)
+    }
+
+
+def _indexed_ids(bundle: Bundle) -> set[str]:
+    index = bundle.part(PrcFetcher.PART).arrays("index", Index)
+    return set(map(index.id_of, range(len(index.prints))))
