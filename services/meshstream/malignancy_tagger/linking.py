@@ -1,0 +1,125 @@
+"""From a mention to MeSH descriptors, across spelling, number and word order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, groupby
+
+from meshstream.malignancy_tagger.terminology import (
+    CONNECTORS,
+    GENERAL_HEADS,
+    ORGAN_OF,
+    QUALIFIERS,
+    SILENT,
+    is_head,
+)
+from meshstream.malignancy_tagger.words import stems
+from meshstream_shared.vocabulary import Descriptor
+
+_NEOPLASMS_TREE = "C04"
+_UNSPOKEN = SILENT | {"of", "in", "(", ")"}
+_MOST_WORDS = 8
+_MOST_PARTS = 12
+# MeSH files a cancer under its site. These heads may stand in for a mention's own, best first.
+_BY_SITE = ("cancer", "neoplasm", "tumor")
+_STAND_INS = {
+    "cancer": ("carcinoma", *_BY_SITE),
+    "malignancy": _BY_SITE,
+    "tumor": ("neoplasm", "cancer"),
+    **dict.fromkeys(("carcinoma", "neoplasm", "neoplasia"), _BY_SITE),
+}
+# These say less, or more, than that the site has a neoplasm, so they stand in only beside a site.
+_AT_SITE = {"adenocarcinoma", "adenoma", "metastasis", "carcinogenesis", "tumorigenesis"}
+_SAME = ORGAN_OF | {"leukemic": "leukemia", "nonsmall": "non small", "nonhodgkin": "non hodgkin"}
+
+
+def link_index(descriptors: Iterable[Descriptor]) -> dict[str, str]:
+    """The UI for each neoplasm term's bag of words. A bag that two descriptors share has none."""
+    names: dict[str, set[str]] = {}
+    entry_terms: dict[str, set[str]] = {}
+    for each in descriptors:
+        if any(number.startswith(_NEOPLASMS_TREE) for number in each.tree_numbers):
+            for table, terms in ((names, [each.name]), (entry_terms, each.entry_terms)):
+                for term in terms:
+                    table.setdefault(_bag(_words(term)), set()).add(each.ui)
+    return {bag: min(uis) for bag, uis in sorted((entry_terms | names).items()) if len(uis) == 1}
+
+
+class Linker:
+    def __init__(self, index: dict[str, str]) -> None:
+        self._index = index
+        self._known = {word for bag in index for word in bag.split()}
+        self._remembered = lru_cache(maxsize=1 << 14)(self._link)
+
+    def link(self, name: str) -> list[str]:
+        """One UI for each neoplasm that the name lists, in its order; none where unsure."""
+        return list(self._remembered(name[-300:]))
+
+    def _link(self, name: str) -> tuple[str, ...]:
+        words = _words(name)
+        if ui := self._index.get(_bag(words)):
+            return (ui,)
+        runs = groupby(_with_fixed_pairs(words), CONNECTORS.__contains__)
+        parts = [" ".join(run).split() for between, run in runs if not between][-_MOST_PARTS:]
+        uis = (self._closest(own, shared) for own, shared in _completed(parts))
+        return tuple(dict.fromkeys(ui for ui in uis if ui))
+
+    def _closest(self, own: list[str], shared: list[str]) -> str | None:
+        """The longest term within the words. It must use one of `own`, which `shared` completes."""
+        words = [*own, *shared]
+        usable = [w for w in dict.fromkeys(words) if w in self._known or _stand_ins(w, beside=True)]
+        described = all(word in QUALIFIERS or word.isdigit() or _is_named(word) for word in words)
+        for size in range(min(len(usable), _MOST_WORDS), 0, -1):
+            # Reversed, so that of two equally long terms the one nearer the head comes first.
+            for chosen in combinations(usable[: -_MOST_WORDS - 1 : -1], size):
+                if set(own).isdisjoint(chosen):
+                    continue
+                # "Müllerian cancer" is some neoplasm, but to say only that would mislead.
+                if not described and all(w in GENERAL_HEADS or w in QUALIFIERS for w in chosen):
+                    continue
+                for variant in _variants(chosen):
+                    if ui := self._index.get(_bag(variant)):
+                        return ui
+        return None
+
+
+def _words(name: str) -> list[str]:
+    """Stems, with "non" bound to its word so that no term can match without it."""
+    words = " ".join(_SAME.get(each, each) for each in stems(name) if each not in _UNSPOKEN)
+    return f" {words}".replace(" non ", " non").split()
+
+
+def _bag(words: Iterable[str]) -> str:
+    return " ".join(sorted(set(words) - {","}))
+
+
+def _with_fixed_pairs(words: list[str]) -> list[str]:
+    text = " ".join(words).replace("head and neck", "head\tand\tneck")
+    return text.replace("nk / t", "nk\tt").split(" ")
+
+
+def _is_named(word: str) -> bool:
+    return is_head(word) or word in _AT_SITE
+
+
+def _completed(parts: list[list[str]]) -> Iterator[tuple[list[str], list[str]]]:
+    """Each part of a list, with the words that it borrows if it names no neoplasm itself."""
+    named = [at for at, part in enumerate(parts) if any(map(_is_named, part))]
+    for at, part in enumerate(parts):
+        if at in named or not named:
+            yield part, []
+        elif not set(part) <= QUALIFIERS - {"adult"} or len(part) > 2:
+            yield part, parts[next((each for each in named if each > at), named[-1])]
+
+
+def _stand_ins(word: str, beside: bool) -> tuple[str, ...]:
+    if word in _AT_SITE:
+        return _BY_SITE if beside else ()
+    return _STAND_INS.get(word, ())
+
+
+def _variants(words: Sequence[str]) -> Iterator[Sequence[str]]:
+    yield words
+    beside = any(word not in QUALIFIERS and not _is_named(word) for word in words)
+    for at, word in enumerate(words):
+        for head in _stand_ins(word, beside):
+            yield [*words[:at], head, *words[at + 1 :]]

@@ -1,0 +1,93 @@
+"""Whether the text says that a neoplasm is absent.
+
+As in NegEx (Chapman et al. 2001), a cue stands near the mention. Abstracts mostly negate findings
+about a cancer that is present ("no effect on breast cancer"), so a cue counts only where nothing
+but modifiers, or other items of a list, stands between the two.
+"""
+
+import re
+
+from meshstream.malignancy_tagger.words import plain
+
+_WINDOW = 140
+_SIGN = (
+    r"(?:evidence|signs?|features?|findings?|history|cases?|diagnosis|indications?|suspicion"
+    r"|recurrences?|development|occurrence|instances?|traces?|proof|foci|focus|presence)"
+    r" (?:suggestive |indicative |suspicious )?(?:of|for)"
+)
+_FIND = (
+    r"(?:develop|show|reveal|find|found|detect|demonstrate|identif(?:y|ied)|ha(?:ve|d)|harbou?r"
+    r"|contain|exhibit|disclose|observe|diagnosed with|form|produce)(?:e?d|n)?"
+)
+_CUE = re.compile(
+    r"\b(?:no|neither|nor|without|(?:absence|free|devoid|exclusion) of|free from|negative for"
+    rf"|ruled out|(?:not|never|failed to) (?:been )?{_FIND}|not (?=an? )"
+    rf"|(?:none|neither)(?: of)?(?: [\w-]+){{0,4}}? {_FIND}"
+    rf"|no(?: [\w-]+){{1,3}}? {_FIND}"
+    r"|(?:no|none of the(?: \w+)?) (?:patients?|subjects?|cases?) (?:was|were) diagnosed with)\b"
+)
+_NOT_A_CUE = re.compile(r"(?:\bwith (?:or|and|and/or|vs\.?|versus) |\bbe |\bnot (?:been )?)$")
+_GRAMMAR = (
+    "of in on for to with among between from by at as than that which who was were is are be been "
+    "but however although though whereas while except despite against after before during when if "
+    "because the their this these its has have had did does do can could may other longer doubt "
+    "more less only we it they effect effects difference differences association change increase "
+    "treatment therapy patients and"
+).split()
+_MODIFIER = rf"(?:(?!(?:{'|'.join(_GRAMMAR)}) )[\w'/-]+ )"
+_ITEM = rf"{_MODIFIER}{{0,3}}[\w'/-]+"
+_SCOPE = re.compile(
+    rf" ?(?:(?:{_MODIFIER}|and ){{0,4}}{_SIGN} )?(?:any |the )?(?:other )?"
+    rf"(?P<listed>(?:{_ITEM}, )*)(?P<last>(?:{_ITEM} )?(?:or|nor) (?:other )?)?"
+    rf"(?:{_MODIFIER}{{0,3}}{_SIGN} )?{_MODIFIER}{{0,3}}"
+)
+_LIST_GOES_ON = re.compile(rf"(?:, {_ITEM})*,? n?or ")
+# "No tumor regression" and "without cancer screening" deny something else.
+_ATTRIBUTE = re.compile(
+    r"[ -](?:regression|respon|shrink|reduction|progression|growth|suppress|specific|related"
+    r"|associated|screening|treatment|therap|marker|risk|mortality|death|control|size|volume"
+    r"|vaccine|drug|registr|promot|inhibit|antigen|selectiv|uptake|necrosis|lysis|surg|resection"
+    r"|patients? (?!and|or)\w|predispos|susceptib|care|type|subtype|surviv|prevent|free)"
+)
+_DENIED_AFTER = re.compile(
+    r"[ -]free\b(?![ -](?:surviv|interval|period|rate|time))"
+    r"|(?: \(\w+\))?(?: cells?| recurrence| formation)? (?:"
+    r"(?:(?:was|were|is|are|has been|have been|had been|could be) (?:\w+ly )?"
+    r"(?:ruled out|excluded|absent))"
+    r"|(?:(?:was|were|is|are|could|has|have) (?:not|never) (?:be |been )?"
+    r"(?:found|detected|seen|observed|identified|present|evident|demonstrated|confirmed))\b"
+    r"(?! to\b)|did not (?:develop|occur))"
+)
+_ABOUT_SOMETHING_ELSE = re.compile(
+    rf"\b(?:with|in|(?<!evidence )(?<!diagnosis )(?<!signs )(?<!presence )of|for|and|on|from|to)"
+    rf" (?:the )?{_MODIFIER}{{0,3}}$"
+)
+_DENIED_BY_PREFIX = re.compile(r"\bnon[- ]?$")
+
+
+def is_negated(text: str, start: int, end: int) -> bool:
+    before = _tidy(text[max(start - _WINDOW, 0) : start])
+    after = _tidy(text[end : end + _WINDOW])
+    if _DENIED_BY_PREFIX.search(before):
+        return True
+    if denial := _DENIED_AFTER.match(after):
+        # "Patients with cancer were excluded" had cancer.
+        if denial[0].endswith("free") or not _ABOUT_SOMETHING_ELSE.search(before):
+            return True
+    if _ATTRIBUTE.match(after):
+        return False
+    return any(_reaches(cue, before, after) for cue in _CUE.finditer(before))
+
+
+def _reaches(cue: re.Match[str], before: str, after: str) -> bool:
+    scope = _SCOPE.fullmatch(before, cue.end())
+    if not scope or _NOT_A_CUE.search(before, 0, cue.start()):
+        return False
+    # A comma ends the cue's reach, unless it is one of a list that "or" closes.
+    return not scope["listed"] or bool(scope["last"] or _LIST_GOES_ON.match(after))
+
+
+def _tidy(text: str) -> str:
+    """Lower case, but for nitric oxide's NO in text that is not all capitals."""
+    text = re.sub(r"\s+", " ", plain(text))
+    return (text if text.isupper() else text.replace("NO ", "nitric-oxide ")).lower()

@@ -1,0 +1,1 @@
+"""The model that ships with meshstream, and the script that trains it."""
