@@ -53,7 +53,9 @@ def to_record(fields: Mapping[str, Any]) -> InputRecord:
     if not isinstance(fields, Mapping):
         raise RecordError(f"a record is a JSON object, not {_kind(fields)}")
     known = {"title": "", "abstract": "", **_checked_fields(fields)}
-    identifier = known.get("pmid") or known.get("id") or known.get("doi")
+    # A remark in place of a DOI, such as "none given", would be the id of many records.
+    doi = known["doi"] if known.get("doi", "").startswith("10.") else None
+    identifier = known.get("pmid") or known.get("id") or doi
     if known.pop("deleted", False):
         if not identifier:
             raise RecordError("a deletion needs a pmid, id or doi")

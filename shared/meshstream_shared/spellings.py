@@ -1,6 +1,7 @@
 """Identifiers, dates and lists as people and spreadsheets write them, each brought to one form."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -19,7 +20,7 @@ _GROUPED_NUMBER = re.compile(r"([0-9]{1,3}(?:[,.'’\s][0-9]{3}){1,5})(?:[.,]0{1
 _EXPONENT_NUMBER = re.compile(r"[0-9][.,][0-9]{1,17}[eE]\+?[0-9]{1,2}")
 _YEAR = re.compile(r"(?<![0-9])(?:1[5-9]|2[01])[0-9]{2}(?![0-9])")
 _CLOCK = re.compile(r"[T\s][0-9]{1,2}:[0-9]{2}.*")
-_DAY_AND_MONTH_FIRST = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2([0-9]{4})")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2([0-9]{4})")
 _DATE_FORMS = ("%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
@@ -60,22 +61,34 @@ def year_in(text: str) -> int | None:
     return None
 
 
-def iso_date(text: str) -> str:
-    """Read a date as YYYY-MM-DD. One that could be either of two days is refused."""
+def iso_date(text: str, day_first: bool | None = None) -> str:
+    """Read a date as YYYY-MM-DD. One that could be either of two days needs `day_first`."""
     day = _CLOCK.sub("", text).strip()
     with suppress(ValueError):
         return date.fromisoformat(day.replace("/", "-")).isoformat()
-    if match := _DAY_AND_MONTH_FIRST.fullmatch(day):
-        first, second = int(match[1]), int(match[3])
-        # Dots are only ever written day first.
-        if match[2] != "." and first != second and max(first, second) <= 12:
+    if match := _YEAR_LAST.fullmatch(day):
+        first, _, second, year = match.groups()
+        if (own_order := is_day_first([day])) is not None:
+            day_first = own_order
+        if day_first is None and int(first) != int(second):
             raise RecordError(f"{day!r} could be day-first or month-first; write YYYY-MM-DD")
-        month, day_of_month = (first, second) if second > 12 else (second, first)
-        day = f"{match[4]} {month} {day_of_month}"
+        day = f"{year} {second} {first}" if day_first else f"{year} {first} {second}"
     for form in _DATE_FORMS:
         with suppress(ValueError):
             return datetime.strptime(re.sub("[/.,-]", " ", day), form).date().isoformat()  # noqa: DTZ007
     raise RecordError(f"{text[:40]!r} is not a date; write YYYY-MM-DD")
+
+
+def is_day_first(dates: Iterable[str]) -> bool | None:
+    """Which way round these dates are, if some show it and they agree."""
+    orders = set()
+    for match in filter(None, map(_YEAR_LAST.match, dates)):
+        if int(match[3]) > 12:
+            orders.add(False)
+        # Dots are written day first.
+        elif int(match[1]) > 12 or match[2] == ".":
+            orders.add(True)
+    return orders.pop() if len(orders) == 1 else None
 
 
 def headings(text: str) -> list[str]:

@@ -29,17 +29,18 @@ _OPENINGS = {
     r"<(?:\?xml|!DOCTYPE|!--|Pubmed|Medline|Delete|Descriptor|eFetchResult)": "pubmed_xml:read",
     ENVELOPE.pattern: "json_files:read_values",
     r"\[\s*(?:[{\]]|\[\s*[\[{\]]|\Z)": "json_files:read_values",
-    r'\{[ \t]*\n|\{.*\n\s*"': "json_files:read_values",
+    r'\{[ \t]*\n|\{.*[^}\s][ \t]*\n\s*"': "json_files:read_values",
     r"\{\s*[\"'}]": "json_files:read_lines",
 }
 # These may come after an exporter's banner or a damaged record, so the earliest line decides.
 _LINES = {
-    r"TY {1,2}- ": "ris:read",
-    r"PMID ?- ": "medline:read",
+    r"TY\s\s?[-–]\s": "ris:read",
+    r"PMID ?[-–]\s": "medline:read",
     r"[^|\s]+\|t\|": "pubtator:read",
     r'\{ ?".*\}[ \t]*$': "json_files:read_lines",
 }
 _LINE = re.compile("|".join(f"^[ \t]*({pattern})" for pattern in _LINES), re.MULTILINE)
+_CONTROLS = re.compile("[\0-\x08\x0e-\x1a]")
 _NOT_PROSE = {".json", ".jsonl", ".ndjson", ".xml", ".ris", ".nbib", ".pubtator", ".xlsx"}
 
 
@@ -58,7 +59,7 @@ def recognise(source: Source) -> str:
     for pattern, reader in _OPENINGS.items():
         if re.match(pattern, head, re.IGNORECASE):
             return reader
-    if "\0" in head[:2000]:
+    if len(_CONTROLS.findall(head, 0, 2000)) > 2 + min(len(head), 2000) // 50:
         raise InputError("it is not text in UTF-8, UTF-16 with a byte-order mark or Windows-1252.")
     return _by_lines(source)
 

@@ -42,6 +42,7 @@ class Source:
     ) -> None:
         self.name = name
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+        self.ended_mid_line = False
         self._notice = notice
         self._noticed: set[str] = set()
         peeked = _Peeked(stream)
@@ -69,6 +70,7 @@ class Source:
             number += 1
             if len(line) == MAX_RECORD_SIZE:
                 raise InputError(f"line {number} is longer than {MAX_RECORD_SIZE:,} characters")
+            self.ended_mid_line = not line.endswith("\n")
             yield number, line.removesuffix("\n").lstrip("\ufeff")
 
     def chunks(self) -> Iterator[str]:

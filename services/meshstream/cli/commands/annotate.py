@@ -58,4 +58,5 @@ def annotate(
             from meshstream.parallel import stream_in_parallel
 
             results = stream_in_parallel(records, settings, jobs, explain)
-        writer.write_all(filter(wanted, with_progress(results, "Annotating", writer)))
+        counted = with_progress(results, "Annotating", writer)
+        writer.write_all(record for record in counted if wanted(record))

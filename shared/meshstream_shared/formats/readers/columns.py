@@ -1,14 +1,20 @@
 """A table's rows to fields, whichever program named its columns."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from itertools import islice
+from typing import Any, TypeAlias
 
 from meshstream_shared import spellings
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.readers.markup import plain
-from meshstream_shared.formats.source import Source
+from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.intake import decode_json
+
+Row: TypeAlias = tuple[str, list[str] | RecordError]
+"""A place, and the cells there or why there are none."""
 
 HEADER_SEARCH_ROWS = 30
 NO_HEADER = (
@@ -35,6 +41,8 @@ _NAMES = {
     "deleted": "deleted",
     "extra": "extra",
 }
+_DATE_ORDER_ROWS = 500
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 _ZOTERO_PMID = re.compile(r"\bPMID: ?([0-9]+)")
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
@@ -50,6 +58,7 @@ class Columns:
             if (found := [name for name in names.split() if name in self._header])
         }
         self.width = len(header)
+        self._day_first: bool | None = None
         if "itemtype" in self._header:
             # Zotero's Version is that of a piece of software.
             self.index.pop("version", None)
@@ -62,13 +71,33 @@ class Columns:
             len(self.index) if is_header and not re.fullmatch("[0-9]{2,}", self._header[0]) else 0
         )
 
-    def is_filler(self, row: Sequence[str]) -> bool:
+    def entries(self, rows: Iterator[Row], source: Source) -> Iterator[Entry]:
+        """Read the rows under the header. The first ones show which way round dates are."""
+        opening: list[Row] = []
+        try:
+            opening.extend(islice(rows, _DATE_ORDER_ROWS))
+        finally:
+            # Also when the file turns out to be damaged: the rows before that are kept.
+            at = self.index.get("added", self.width)
+            dates = (row[at] for _, row in opening if isinstance(row, list) and at < len(row))
+            self._day_first = spellings.is_day_first(dates)
+            yield from self._entries(opening, source)
+        yield from self._entries(rows, source)
+
+    def _entries(self, rows: Iterable[Row], source: Source) -> Iterator[Entry]:
+        for place, row in rows:
+            if isinstance(row, RecordError):
+                yield Entry(place, row)
+            elif not self._is_filler(row):
+                yield Entry(place, self._fields(row, source))
+
+    def _is_filler(self, row: Sequence[str]) -> bool:
         """Whether the row is empty, or the header again, as where two exports were joined."""
         if not any(cell.strip() for cell in row):
             return True
         return all(len(cell) < 80 for cell in row) and _folded(row) == self._header
 
-    def fields(self, row: Sequence[str], source: Source) -> dict[str, Any] | RecordError:
+    def _fields(self, row: Sequence[str], source: Source) -> dict[str, Any]:
         cells = {
             field: _GUARDED_FORMULA.sub("", row[at].strip())
             for field, at in self.index.items()
@@ -84,17 +113,21 @@ class Columns:
         if fields["pmid"] and cells.get("id") != fields["pmid"]:
             # The PMID becomes the id, and the user still needs their own to join on.
             fields.setdefault("source_id", cells.get("id"))
-        try:
-            fields["added"] = spellings.iso_date(cells["added"]) if "added" in cells else None
-        except RecordError as error:
-            # Excel rewrites PubMed's Create Date on saving, which should not cost the citation.
-            fields["added"] = None
-            source.notice("dates", f"some dates added are left out, since {error}.")
-        try:
-            fields["metadata"] = decode_json(cells["metadata"]) if "metadata" in cells else None
-        except RecordError:
-            fields["metadata"] = {"metadata": cells["metadata"]}
+        if "added" in cells:
+            fields["added"] = self._date(cells["added"], source)
+        if "metadata" in cells:
+            fields["metadata"] = _metadata(cells["metadata"])
         return fields
+
+    def _date(self, cell: str, source: Source) -> str | None:
+        """Excel rewrites PubMed's Create Date on saving, which should not cost the citation."""
+        if re.fullmatch("[0-9]{5}", cell):
+            return (_EXCEL_DAY_ZERO + timedelta(days=int(cell))).isoformat()
+        try:
+            return spellings.iso_date(cell, self._day_first)
+        except RecordError as error:
+            source.notice("dates", f"some dates added are left out, since {error}.")
+            return None
 
 
 def find_header(rows: Iterable[Sequence[str]]) -> tuple[int, Columns] | None:
@@ -102,6 +135,13 @@ def find_header(rows: Iterable[Sequence[str]]) -> tuple[int, Columns] | None:
     candidates = [(number, Columns(row)) for number, row in enumerate(rows)]
     best = max(candidates, key=lambda candidate: candidate[1].score, default=None)
     return best if best and best[1].score else None
+
+
+def _metadata(cell: str) -> object:
+    with suppress(RecordError):
+        if isinstance(metadata := decode_json(cell), dict):
+            return metadata
+    return {"metadata": cell}
 
 
 def _folded(row: Sequence[str]) -> list[str]:

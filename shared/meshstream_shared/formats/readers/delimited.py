@@ -9,6 +9,7 @@ from meshstream_shared.formats.readers.columns import (
     HEADER_SEARCH_ROWS,
     NO_HEADER,
     Columns,
+    Row,
     find_header,
 )
 from meshstream_shared.formats.source import Entry, Source
@@ -60,14 +61,24 @@ def read(source: Source) -> Iterator[Entry]:
     if not (table := find_table(source)):
         raise InputError(NO_HEADER)
     delimiter, header_line, columns = table
-    for number, row in _rows(islice(source.lines(), header_line, None), delimiter):
+    rows = _rows(islice(source.lines(), header_line, None), delimiter)
+    yield from columns.entries(_fitting(rows, columns.width, source), source)
+
+
+def _fitting(rows: Iterator[Row], width: int, source: Source) -> Iterator[Row]:
+    """Refuse the rows whose cells would be read under the wrong headers, or only in part."""
+    was_full = False
+    for place, row in rows:
         if isinstance(row, RecordError):
-            yield Entry(f"line {number}", row)
-        elif any(cell.strip() for cell in row[columns.width :]):
-            cause = f"{len(row)} cells under {columns.width} headers; quote cells that hold"
-            yield Entry(f"line {number}", RecordError(f"{cause} {delimiter!r}"))
-        elif not columns.is_filler(row):
-            yield Entry(f"line {number}", columns.fields(row, source))
+            yield place, row
+        elif any(cell.strip() for cell in row[width:]):
+            cause = f"{len(row)} cells under {width} headers; quote a cell that holds the delimiter"
+            yield place, RecordError(cause)
+        elif was_full and source.ended_mid_line and any(row) and len(row) < width:
+            yield place, RecordError("the file is cut short in this row")
+        else:
+            was_full = len(row) >= width
+            yield place, row
 
 
 def _opening_lines(source: Source) -> list[str]:
@@ -79,10 +90,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _rows(
-    lines: Iterator[tuple[int, str]], delimiter: str
-) -> Iterator[tuple[int, list[str] | RecordError]]:
-    """Each row with its first line's number. A stray quote spoils its own line and no other."""
+def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row]:
+    """Each row, placed at its first line. A stray quote spoils its own line and no other."""
     again: list[tuple[int, str]] = []
     taken: list[tuple[int, str]] = []
 
@@ -102,6 +111,6 @@ def _rows(
             number, line = taken[0]
             # Many programs write TSV with no quoting, and a title may open with a quotation.
             fault = RecordError("a quoted cell is not closed properly, or the file is cut short")
-            yield number, line.split("\t") if delimiter == "\t" else fault
+            yield f"line {number}", line.split("\t") if delimiter == "\t" else fault
         else:
-            yield taken[0][0], row
+            yield f"line {taken[0][0]}", row

@@ -7,7 +7,7 @@ _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]
 # Only known tags, since "<" is far more often a comparison.
 _INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|inf|scp|italic|bold)>")
 _BLOCK_TAG = re.compile(r"</?(?:p|o:p|br|h4) ?/?>")
-_LINE_SPACE = re.compile(r"[ \t\r\n]+")
+_LINE_SPACE = re.compile(r"[ \t\r\n\0]+")
 
 
 def plain(text: str) -> str:
@@ -16,7 +16,7 @@ def plain(text: str) -> str:
         text = _ENTITY.sub(_character, text)
     if "<" in text:
         text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
-    if "\n" in text or "  " in text or "\t" in text or "\r" in text:
+    if any(space in text for space in ("\n", "  ", "\t", "\r", "\0")):
         text = _LINE_SPACE.sub(" ", text)
     return text.strip()
 

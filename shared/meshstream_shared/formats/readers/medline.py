@@ -6,49 +6,51 @@ from typing import Any
 
 from Bio import Medline
 
+from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.readers.tagged_lines import RecordLines
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.spellings import year_in
 
 INDENT = " " * 6
-_TAGGED = re.compile(r"(?=.{2,5}-)([A-Z]{2,4}) *-(?: +|$)(.*)", re.DOTALL)
+# A web page or a word processor may have changed the spaces and the dash.
+_TAGGED = re.compile(r"(?=.{2,5}[-–])([A-Z]{2,4})\s*[-–](?:\s+|$)(.*)", re.DOTALL)
 _DOI = re.compile(r"(\S+) \[doi\]")
 
 
 def read(source: Source) -> Iterator[Entry]:
-    for record in _records(source):
-        yield Entry(record.place, _fields(record.lines), {"medline": record.lines})
-
-
-def _records(source: Source) -> Iterator[RecordLines]:
     """Cut and tidy the records. Biopython merges two unless a truly empty line parts them."""
     record: RecordLines | None = None
     tags: set[str] = set()
+    earlier_tags: set[str] = set()
     after_blank = False
     for number, line in source.lines():
-        if not line.strip():
-            after_blank = True
-            continue
-        continued = line.startswith((INDENT, "\t"))
-        if tagged := None if continued else _TAGGED.match(line.strip()):
+        if tagged := None if line.startswith((INDENT, "\t")) else _TAGGED.match(line.strip()):
             tag = tagged[1]
             repeats = tag in tags and tag in ("PMID", "TI")
-            if record is None or ((repeats or tag == "PMID") and (after_blank or repeats)):
+            opens = after_blank and record and tag in ("PMID", record.lines[0][:4].rstrip())
+            if record is None or repeats or opens:
                 if record:
-                    yield record
-                record, tags = RecordLines(number), set()
+                    yield _entry(record)
+                record, earlier_tags, tags = RecordLines(number), tags, set()
             tags.add(tag)
             record.add(f"{tag:<4}- {tagged[2]}")
-        elif record and (line[0].isspace() or not after_blank or "SO" not in tags):
+        elif record and line.strip() and not (after_blank and "SO" in tags):
             record.add(INDENT + line.strip())
-        after_blank = False
-    if record:
-        yield record
+        after_blank = not line.strip()
+    # PubMed ends every article with SO, which is all that shows the last one to be whole.
+    if record and source.ended_mid_line and "SO" in earlier_tags - tags:
+        yield Entry(record.place, RecordError("the file is cut short in this record"))
+    elif record:
+        yield _entry(record)
+
+
+def _entry(record: RecordLines) -> Entry:
+    return Entry(record.place, _fields(record.lines), {"medline": record.lines})
 
 
 def _fields(lines: list[str]) -> dict[str, Any]:
-    record = Medline.read(lines)  # type: ignore[no-untyped-call, unused-ignore]
+    record = Medline.read(lines)
 
     def text(tag: str) -> str:
         value = record.get(tag, "")

@@ -20,4 +20,7 @@ def read(source: Source) -> Iterator[Entry]:
         raise InputError("it holds only numbers. For PMIDs, export their records from PubMed.")
     if len(re.findall(r"\bPMID: ?[0-9]+", text)) > 1 and re.match(r"1[.:] ", text):
         raise InputError("it is PubMed's summary or abstract text. Export the format `PubMed`.")
-    yield Entry("line 1", {"abstract": "\n".join(line for _, line in source.lines()).strip()})
+    if re.search(r'"(?:pmid|title|abstract)" ?:|<PubmedArticle', text, re.IGNORECASE):
+        raise InputError("it holds JSON or XML after other text. Remove what comes before it.")
+    lines = (line.strip() for _, line in source.lines())
+    yield Entry("line 1", {"abstract": "\n".join(lines).strip()})

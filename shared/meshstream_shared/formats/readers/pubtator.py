@@ -1,4 +1,4 @@
-"""PubTator's titles and abstracts. The text is left as it is, so that offsets still hold."""
+"""PubTator's titles and abstracts. No character moves, so that the file's offsets still hold."""
 
 import re
 from collections.abc import Iterator

@@ -13,7 +13,8 @@ from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.spellings import year_in
 
 END = "ER  - "
-_TAGGED = re.compile(r"([A-Z][A-Z0-9])(?:  -| -(?= |$))\s*(.*)", re.DOTALL)
+# A web page or a word processor may have changed the spaces and the dash.
+_TAGGED = re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-–]| -(?= |$))\s*(.*)", re.DOTALL)
 _TITLE = ("TI", "T1", "CT", "BT", "ST", "TT")
 _ABSTRACT = ("AB", "N2")
 _JOURNAL = ("JF", "T2", "JO", "JA", "J2")
@@ -27,9 +28,10 @@ _PARSER = rispy.RisParser(
     delimiter_tags_mapping={},
     skip_unknown_tags=True,
 )
+# Only where a line opens with it: further on, notes cite comments and errata by their PMIDs.
 _LABELLED_PMID = re.compile(
-    r"(?:(?:^|[,;] ?)(?:PUBMED|PMID|MEDLINE):? ?"
-    r"|^https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pubmed)/)([0-9]{1,9})\b"
+    r"(?:(?:[A-Z]+ [0-9]+, ?)*(?:PUBMED|PMID|MEDLINE):? ?"
+    r"|https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pubmed)/)([0-9]{1,9})\b"
 )
 
 
@@ -81,7 +83,7 @@ def _fields(lines: list[str]) -> dict[str, Any]:
 def _pmid(record: dict[str, list[str]], from_embase: bool) -> str | None:
     """RIS has no PMID field, and other databases' numbers look the same, so take only sure ones."""
     for note in (note for tag in _NOTES for note in record.get(tag, ())):
-        if labelled := _LABELLED_PMID.search(note):
+        if labelled := _LABELLED_PMID.match(note):
             return labelled[1]
     database = " ".join([*record.get("DB", ()), *record.get("DP", ())]).lower()
     tags = []

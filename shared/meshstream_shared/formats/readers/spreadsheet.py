@@ -56,9 +56,9 @@ def _entries(workbook: openpyxl.Workbook, source: Source) -> Iterator[Entry]:
             continue
         found = True
         above, columns = header
-        for number, row in enumerate(chain(opening[above + 1 :], rows), above + 2):
-            if not columns.is_filler(row):
-                yield Entry(f"sheet {sheet.title!r}, row {number}", columns.fields(row, source))
+        numbered = enumerate(chain(opening[above + 1 :], rows), above + 2)
+        placed = ((f"sheet {sheet.title!r}, row {number}", row) for number, row in numbered)
+        yield from columns.entries(placed, source)
     if not found:
         raise InputError(NO_HEADER)
 

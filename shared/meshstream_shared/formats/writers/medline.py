@@ -7,8 +7,10 @@ from typing import IO
 
 from meshstream_shared.formats.tagged import headings_of, mentions_of
 from meshstream_shared.formats.writers import wording
+from meshstream_shared.formats.writers.originals import original_lines, translated
 from meshstream_shared.records import Citation
 
+_FROM_RIS = {"AU": "FAU", "A1": "FAU", "VL": "VI", "IS": "IP", "SP": "PG", "SN": "IS", "LA": "LA"}
 _WRAPPER = textwrap.TextWrapper(
     88, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False
 )
@@ -20,7 +22,7 @@ def records(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
 
 
 def _lines(record: Citation) -> Iterator[str]:
-    yield from wording.original_lines(record, "medline") or _own_fields(record)
+    yield from original_lines(record, "medline") or _own_fields(record)
     # Not wrapped: Biopython would read each line of a keyword as another keyword.
     for heading in headings_of(record):
         yield _line("OT", wording.heading_note(heading))
@@ -42,6 +44,7 @@ def _own_fields(record: Citation) -> Iterator[str]:
         ("AID", record.doi and f"{record.doi} [doi]"),
         ("OID", record.source_id),
         ("OID", record.id not in (record.pmid, record.doi) and record.id),
+        *translated(record, "ris", _FROM_RIS),
         *(("MH", heading) for heading in record.mesh or ()),
     ]
     yield from (_line(tag, str(value)) for tag, value in fields if value)

@@ -6,7 +6,23 @@ from typing import IO
 
 from meshstream_shared.formats.tagged import headings_of, mentions_of
 from meshstream_shared.formats.writers import wording
+from meshstream_shared.formats.writers.originals import original_lines, translated
 from meshstream_shared.records import Citation
+
+_FROM_MEDLINE = {
+    "FAU": "AU",
+    "CN": "AU",
+    "AD": "AD",
+    "TA": "J2",
+    "VI": "VL",
+    "IP": "IS",
+    "PG": "SP",
+    "IS": "SN",
+    "LA": "LA",
+    "PT": "M3",
+    "PMC": "C2",
+    "OT": "KW",
+}
 
 
 @contextmanager
@@ -18,7 +34,7 @@ def records(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
 
 
 def _lines(record: Citation) -> Iterator[str]:
-    yield from wording.original_lines(record, "ris") or _own_fields(record)
+    yield from original_lines(record, "ris") or _own_fields(record)
     for heading in headings_of(record):
         yield _line("KW", wording.heading_note(heading))
     for mention in mentions_of(record):
@@ -36,6 +52,7 @@ def _own_fields(record: Citation) -> Iterator[str]:
         ("DO", record.doi),
         ("AN", record.source_id or record.pmid),
         ("UR", record.pmid and f"https://pubmed.ncbi.nlm.nih.gov/{record.pmid}/"),
+        *translated(record, "medline", _FROM_MEDLINE),
         *(("KW", heading) for heading in record.mesh or ()),
     ]
     return (_line(tag, str(value)) for tag, value in fields if value)

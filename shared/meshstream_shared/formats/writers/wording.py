@@ -2,13 +2,11 @@
 
 import re
 
-from meshstream_shared.formats.reading import ORIGINAL
-from meshstream_shared.records import Citation, Enriched, Heading, Malignancy
+from meshstream_shared.records import Heading, Malignancy
 
 PREDICTED_HEADING = "Predicted MeSH: "
 PREDICTED_MENTION = "Predicted malignancy: "
 
-_TAG = re.compile("[A-Z][A-Z0-9 ]{3}- ")
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
@@ -28,17 +26,3 @@ def heading_note(heading: Heading) -> str:
 def mention_note(mention: Malignancy) -> str:
     facts = [f"{mention.field} {mention.start}-{mention.end}", *qualities(mention)]
     return f"{PREDICTED_MENTION}{mention.text} [{'; '.join(facts)}; {mention.score:.2f}]"
-
-
-def original_lines(record: Citation, format: str) -> list[str]:
-    """The record's lines in its own file, if that had this format, less outdated predictions."""
-    originals = (record.metadata or {}).get(ORIGINAL)
-    lines = originals.get(format) if isinstance(originals, dict) else None
-    outdated = (PREDICTED_HEADING,) * isinstance(record, Enriched) + (PREDICTED_MENTION,)
-    kept, keeping = [], True
-    for line in map(one_line, map(str, lines if isinstance(lines, list) else ())):
-        if tag := _TAG.match(line):
-            keeping = not line.startswith(outdated, tag.end())
-        if keeping:
-            kept.append(line)
-    return kept

@@ -1,0 +1,110 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from itertools import count, islice
+
+import msgspec
+import pytest
+from typer.testing import CliRunner
+
+from meshstream.cli import app
+from meshstream.parallel import BATCHES_PER_JOB, stream_in_parallel
+from meshstream.pipeline import BATCH_SIZE
+from meshstream_shared.intake import to_record
+from meshstream_shared.settings import load_settings
+from tests.support import corpus
+
+ROWS = [
+    {"pmid": "9001", "title": "Tamoxifen for breast cancer", "added": "2021-06-01"},
+    {"pmid": "9002", "deleted": True},
+    {"pmid": "9003", "title": "Aspirin for asthma: wheeze and inhaler", "added": "2021-06-07"},
+    {"pmid": "9004"},
+]
+
+
+@pytest.fixture
+def annotate(bundle):
+    def run(*arguments, rows=ROWS, text=None):
+        stdin = text or "".join(f"{json.dumps(row)}\n" for row in rows)
+        command = ["annotate", "-", "--model", *map(str, (bundle, *arguments))]
+        done = CliRunner().invoke(app, command, input=stdin, catch_exceptions=False)
+        assert done.exit_code == 0, done.stderr
+        return done
+
+    return run
+
+
+def results(done):
+    return list(map(json.loads, done.stdout.splitlines()))
+
+
+def test_the_command_gives_what_the_pipeline_gives(annotate, pipeline):
+    done = annotate()
+    assert results(done) == json.loads(msgspec.json.encode(list(pipeline.stream(ROWS))))
+    assert done.stderr.count("no abstract") == 1
+    assert "1 of 3 citations have no title or abstract" in done.stderr
+
+
+def test_jobs_change_nothing(annotate):
+    rows = [*ROWS, *corpus.records(2 * BATCH_SIZE, first_pmid=10_000), *ROWS]
+    flags = ("--explain", "--limit", 3, "--block", "Humans")
+    assert annotate("--jobs", 2, *flags, rows=rows).stdout == annotate(*flags, rows=rows).stdout
+
+
+def test_jobs_read_only_a_little_ahead(bundle):
+    pmids = count(1)
+    endless = (to_record({"pmid": pmid, "deleted": True}) for pmid in pmids)
+    stream = stream_in_parallel(endless, load_settings(model=str(bundle)), jobs=1)
+    assert [each.id for each in islice(stream, 2)] == ["1", "2"]
+    stream.close()
+    assert next(pmids) <= BATCHES_PER_JOB * BATCH_SIZE + 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "ids"),
+    [
+        (["--heading", "Neoplasms"], ["9001", "9002"]),
+        (["--malignancy"], ["9001", "9002"]),
+        (["--since", "2021-06-02"], ["9002", "9003"]),
+        (["--malignancy", "--since", "2021-06-02"], ["9002"]),
+    ],
+)
+def test_filters_keep_deletions(annotate, flags, ids):
+    done = annotate(*flags)
+    assert [each["id"] for each in results(done)] == ids
+    assert ("--since left out 1 " in done.stderr) == ("--since" in flags)
+
+
+def test_flags_reach_the_ranker(annotate):
+    done = annotate("--threshold", 0, "--limit", 4, "--block-tree", "Neoplasms", "--explain")
+    headings = results(done)[0]["headings"]
+    assert len(headings) == 4
+    assert corpus.BREAST_NEOPLASMS not in [each["ui"] for each in headings]
+    assert any(each["evidence"].get("words") for each in headings)
+
+
+def test_the_output_name_picks_the_format(annotate, tmp_path):
+    annotate("-o", tmp_path / "out.csv")
+    rows = list(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig"))))
+    assert [row["id"] for row in rows] == [row["pmid"] for row in ROWS]
+    assert "Tamoxifen" in rows[0]["predicted_headings"]
+
+
+def test_original_lines_reach_only_their_own_format(annotate):
+    record = "PMID- 9001\nTI  - Tamoxifen for breast cancer\nFAU - Roe, A\n"
+    assert annotate("--format", "medline", text=record).stdout.startswith(
+        f"{record}OT  - Predicted"
+    )
+    assert "Roe" not in annotate(text=record).stdout
+
+
+def test_only_the_formats_in_use_are_imported(bundle):
+    script = (
+        "import sys; from meshstream.cli import app; app(standalone_mode=False); "
+        "print({'lxml', 'openpyxl', 'jinja2', 'rispy', 'Bio.Medline'} & sys.modules.keys())"
+    )
+    command = [sys.executable, "-c", script, "annotate", "-", "--model", bundle]
+    done = subprocess.run(command, input=json.dumps(ROWS[0]), text=True, capture_output=True)
+    assert done.stdout.splitlines()[1:] == ["set()"], done.stderr

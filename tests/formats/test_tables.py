@@ -1,0 +1,138 @@
+"""Reading CSV, TSV and xlsx."""
+
+import csv
+import io
+from datetime import date
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from meshstream_shared.records import Citation
+from tests.support.formats import read, read_with_faults
+
+HEADER = ["PMID", "Title", "Abstract", "Publication Year", "Create Date", "MeSH Terms"]
+ROW = [30922926, 'Toes, "big"; small', "One.\nTwo.", 2020, date(2019, 3, 30), "Gout; Aged"]
+EXPECTED = Citation(
+    id="30922926",
+    pmid="30922926",
+    title='Toes, "big"; small',
+    abstract="One. Two.",
+    year=2020,
+    added="2019-03-30",
+    mesh=["Gout", "Aged"],
+)
+TABLES = {
+    "clean": [HEADER, ROW],
+    "title above": [["Title", "My search"], [], HEADER, ROW],
+    "other case": [[f" {name.upper().replace(' ', '_')} " for name in HEADER], ROW],
+    "empty rows": [HEADER, [], [""] * 6, ROW, [" "]],
+    "header again": [HEADER, ROW, HEADER],
+    "index column": [["", *HEADER], [0, *ROW]],
+    "numbers as floats": [HEADER, [30922926.0, *ROW[1:3], 2020.0, 43554, ROW[5]]],
+}
+
+
+def delimited(rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_table_reads_the_same_however_it_was_saved(table):
+    rows = TABLES[table]
+    for data in (*(delimited(rows, each) for each in ",;\t|"), workbook(rows)):
+        assert read(data) == [EXPECTED]
+
+
+def test_every_sheet_of_citations_is_read_and_the_others_are_named():
+    notices = []
+    data = workbook([["Searched on Monday"]], [HEADER, ROW], [["Title"], ["More"]])
+    assert [each.title for each in read(data, on_notice=notices.append)] == [ROW[1], "More"]
+    assert len(notices) == 1
+
+
+def test_half_a_workbook_is_refused():
+    assert "cut short" in read_with_faults(workbook([HEADER, ROW])[:3000])[1][0]
+
+
+def test_zoteros_columns():
+    rows = [["Key", "Item Type", "Title", "Abstract Note", "Extra", "Version"]]
+    (record,) = read(delimited([*rows, ["K1", "book", "A", "B", "Cited: 3\nPMID: 77", "beta"]]))
+    assert (record.id, record.source_id, record.abstract) == ("77", "K1", "B")
+
+
+def test_the_users_own_id_is_kept_beside_the_pmid():
+    records = read("ID,PMID,Title\nr1,77,A\nr2,NA,B\nr3,0,C\n")
+    assert [(each.id, each.source_id) for each in records] == [
+        ("77", "r1"),
+        ("r2", None),
+        ("r3", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("other", "added"), [("3/30/2019", "2019-02-03"), ("30/3/2019", "2019-03-02"), ("", None)]
+)
+def test_a_date_takes_its_order_from_its_column_and_is_never_guessed(other, added):
+    notices = []
+    records = read(f"PMID,Create Date\n1,2/3/2019\n2,{other}\n", on_notice=notices.append)
+    assert records[0].added == added
+    assert len(notices) == (added is None)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2,Toes, fingers,Text", "4 cells under 3 headers"),
+        ('2,"Open quote,Text', "not closed"),
+        ("3.09229E+07,A,B", "rounded by a spreadsheet"),
+    ],
+)
+def test_a_bad_row_is_named_and_swallows_no_other(row, cause):
+    text = f'PMID,Title,Abstract\n1,A,B\n{row}\n3,A,B\n4,"A",B\n'
+    records, (fault,) = read_with_faults(text, "a.csv")
+    assert [each.id for each in records] == ["1", "3", "4"]
+    assert fault.startswith("a.csv, line 3:")
+    assert cause in fault
+
+
+def test_half_a_row_is_not_passed_off_as_whole():
+    records, (fault,) = read_with_faults("PMID,Title,Abstract\n1,A,B\n2,Half a ti")
+    assert len(records) == 1
+    assert "cut short" in fault
+
+
+def test_tsv_needs_no_quoting():
+    records = read('PMID\tTitle\n1\t"Big" toes\n2\t"Open\n3\tC\n')
+    assert [each.title for each in records] == ['"Big" toes', '"Open', "C"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "standard input"])
+def test_a_table_with_unknown_headers_is_not_taken_for_an_abstract(name):
+    records, (fault,) = read_with_faults("Titel,Jahr\nGicht,2020\n", name)
+    assert records == []
+    assert "Add a header row" in fault
+
+
+cell = st.text(st.sampled_from('ab β,;|"\t\n'), max_size=12).map(lambda text: f"x{text}x")
+
+
+@given(st.lists(st.tuples(cell, cell), min_size=1), st.sampled_from(",;\t"))
+def test_any_cell_that_the_csv_module_writes_is_read(rows, delimiter):
+    records = read(delimited([("Title", "Abstract"), *rows], delimiter))
+    assert [(each.title, each.abstract) for each in records] == [
+        tuple(" ".join(text.split()) for text in row) for row in rows
+    ]

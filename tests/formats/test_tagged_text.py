@@ -1,0 +1,127 @@
+"""Reading MEDLINE text, RIS and PubTator."""
+
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from meshstream_shared.records import Citation
+from tests.support.formats import read, read_with_faults
+
+FIRST = """\
+PMID- 1
+DP  - 2020 Feb
+TI  - Urate in
+      toes.
+LID - S01 [pii]
+LID - 10.1/toes [doi]
+AB  - First paragraph.
+\x20\x20\x20\x20\x20\x20
+      AB  - is text here.
+JT  - Gout Notes
+MH  - Arthritis, Gouty/*drug
+      therapy
+MH  - *Toes
+OT  - keyword
+CRDT- 2019/03/30 06:00
+SO  - Gout Notes. 2020.
+"""
+SECOND = "PMID- 2\nBTI - Joints and\n      bones\nSO  - Press.\n"
+
+
+@pytest.mark.parametrize("between", ["\n", "", " \n", "\n\n2: \n"])
+def test_medline_records_stay_apart(between):
+    article, book = read(FIRST + between + SECOND)
+    assert article == Citation(
+        id="1",
+        pmid="1",
+        doi="10.1/toes",
+        title="Urate in toes.",
+        abstract="First paragraph. AB - is text here.",
+        journal="Gout Notes",
+        year=2020,
+        added="2019-03-30",
+        mesh=["Arthritis, Gouty", "Toes"],
+    )
+    assert (book.id, book.title) == ("2", "Joints and bones")
+
+
+def test_an_empty_line_inside_an_abstract_ends_nothing():
+    (record,) = read("PMID- 1\nAB  - One.\n\nTwo.\nTI  - Late title\n")
+    assert (record.title, record.abstract) == ("Late title", "One. Two.")
+
+
+def test_medline_records_need_no_pmid():
+    records = read("OWN - ERIC\nAB  - a\nTI  - A\n\nOWN - ERIC\nAB  - b\nTI  - B\n")
+    assert [(each.title, each.abstract) for each in records] == [("A", "a"), ("B", "b")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"{FIRST}\nPMID- 2\nAB  - Half a sen", "TY  - JOUR\nTI  - A\nER  -\nTY  - JOUR\nTI  - B"],
+)
+def test_half_a_record_is_not_passed_off_as_whole(text):
+    records, (fault,) = read_with_faults(text)
+    assert len(records) == 1
+    assert "cut short" in fault
+
+
+def ris(*lines):
+    return "\n".join(["TY  - JOUR", *lines, "ER  - \n"])
+
+
+def test_ris_values_continue_and_repeat():
+    text = ris("T1  - Urate in", "toes", "AB  - One.", "AB\xa0\xa0– Two.", "KW  - a", "b")
+    stray = "Record #2\nC1  - stray\n"
+    first, second = read(stray + text + stray + ris("TI  -  B", "Y1  - 2020//", "JO  - Gut"))
+    assert (first.title, first.abstract, first.mesh) == ("Urate in toes", "One. Two.", None)
+    assert (second.title, second.year, second.journal) == ("B", 2020, "Gut")
+
+
+@pytest.mark.parametrize(
+    ("lines", "pmid", "source_id"),
+    [
+        (["DB  - Embase", "C5  - 77", "U2  - L5"], "77", "L5"),
+        (["AN  - CN-1", "C3  -  PUBMED 77,EMBASE 5"], "77", "CN-1"),
+        (["DB  - Ovid MEDLINE(R) ALL", "ID  - 77"], "77", "77"),
+        (["DP  - NLM", "AN  - 77", "ID  - 5"], "77", "77"),
+        (["N1  - PMID: 77"], "77", None),
+        (["UR  - https://pubmed.ncbi.nlm.nih.gov/77/"], "77", None),
+        (["DB  - Medline", "ID  - 5"], None, None),
+        (["DB  - Embase", "Medline", "AN  - 5"], None, "5"),
+        (["DB  - CINAHL", "AN  - 5", "C5  - 6"], None, "5"),
+        (["N1  - Comment in: Gut. 2020; PMID: 5"], None, None),
+        (["C2  - PMC5"], None, None),
+    ],
+)
+def test_a_number_in_ris_is_a_pmid_only_where_that_is_sure(lines, pmid, source_id):
+    (record,) = read(ris("TI  - A", *lines))
+    assert (record.pmid, record.source_id) == (pmid, source_id)
+
+
+def test_a_ris_record_that_lost_its_first_line_is_named():
+    records, faults = read_with_faults(ris("TI  - A") + "TI  - B\nER  - \n", "a")
+    assert (len(records), faults) == (1, ["a, line 4: the record has no TY line"])
+
+
+words = st.lists(st.text(st.characters(categories=["L", "N", "Pd"]), min_size=1), min_size=1)
+
+
+@given(words, st.integers(8, 90))
+def test_wrapping_at_any_width_changes_nothing(words, width):
+    abstract = " ".join(words)
+    lines = textwrap.wrap(abstract, width, break_long_words=False, break_on_hyphens=False)
+    assert read("PMID- 1\nAB  - " + "\n      ".join(lines))[0].abstract == abstract
+    assert read(ris("AB  - " + "\n".join(lines)))[0].abstract == abstract
+
+
+line = st.text(st.characters(exclude_characters="\r\n", exclude_categories=["Cs", "Cc"]))
+
+
+@given(line, line)
+def test_pubtator_text_is_kept_to_the_character(title, abstract):
+    text = f"7|t|{title}\n7|a|{abstract}\n7\t0\t1\tx\tType\ta|t|b\n\nPMC-1|t|Next\n"
+    first, second = read(text)
+    assert (first.pmid, first.title, first.abstract) == ("7", title, abstract)
+    assert (second.id, second.pmid) == ("PMC-1", None)
