@@ -80,12 +80,16 @@ class Broker:
         self.addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
         self.address = self.addresses["PLAINTEXT"]
         self.process: subprocess.Popen[bytes] | None = None
+        self.data = folder / "data"
         self._log = folder / "broker.log"
         self._config = folder / "server.properties"
         config = {
             **ONE_SMALL_NODE,
-            "log.dirs": (folder / "data").as_posix(),
+            "log.dirs": self.data.as_posix(),
             "listeners": ",".join(f"{name}://{at}" for name, at in self.addresses.items()),
+            "listener.security.protocol.map": ",".join(
+                ["CONTROLLER:PLAINTEXT", *(f"{name}:{name}" for name in ["PLAINTEXT", *secure])]
+            ),
             "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
             **(properties or {}),
         }

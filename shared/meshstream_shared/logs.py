@@ -10,7 +10,7 @@ from meshstream_shared.settings import Settings
 _TALKATIVE = ("elastic_transport", "elasticsearch", "httpcore", "httpx", "opensearch", "urllib3")
 
 
-class _JsonFormatter(logging.Formatter):
+class JsonFormatter(logging.Formatter):
     def __init__(self, service: str) -> None:
         super().__init__()
         self._service = service
@@ -31,7 +31,7 @@ class _JsonFormatter(logging.Formatter):
 def configure_logs(service: str, settings: Settings) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(
-        _JsonFormatter(service)
+        JsonFormatter(service)
         if settings.log_format == "json"
         else logging.Formatter(f"%(asctime)s %(levelname)-7s {service}: %(message)s")
     )

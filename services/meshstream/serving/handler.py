@@ -11,7 +11,7 @@ from meshstream.pipeline import Step
 from meshstream.serving import wire
 from meshstream.serving.canary import canary
 from meshstream.serving.shelf import Shelf
-from meshstream_shared.errors import OutageError
+from meshstream_shared.errors import BundleError, OutageError
 from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.records import Deletion
 from meshstream_shared.stage import Stage
@@ -61,6 +61,8 @@ class StageHandler:
         return [results[place] for place in range(len(messages))]
 
     def _process(self, bundle_id: str, batch: list[Work]) -> Sequence[bytes | Exception]:
+        if self._shelf.is_lost(bundle_id):
+            return [BundleError(f"stamped with bundle {bundle_id}, which is lost")] * len(batch)
         stage = self._shelf.stage(bundle_id)
         self._metrics.use_model(bundle_id)
         together = self._attempt(stage, batch)

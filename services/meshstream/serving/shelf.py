@@ -19,11 +19,13 @@ _KEPT = 2
 class Shelf:
     """The stage for the worker's own bundle, and on demand for the others in the same folder."""
 
-    def __init__(self, step: Step, bundle: Bundle, settings: Settings) -> None:
+    def __init__(self, step: Step, settings: Settings) -> None:
+        # Resolved, since a link such as models/current may be moved while the worker runs.
+        bundle = Bundle(settings.model_path().resolve())
         self.own_id = bundle.id
         self._step = step
         self._settings = settings
-        self._folder = bundle.path.absolute().parent
+        self._folder = bundle.path.parent
         self._stages = {bundle.id: self._load(bundle)}
 
     def stage(self, bundle_id: str) -> Stage:
@@ -34,8 +36,15 @@ class Shelf:
             del self._stages[next(iter(self._stages))]
         return stage
 
+    def is_lost(self, bundle_id: str) -> bool:
+        """Whether the operator has given up on a bundle that records are still stamped with."""
+        return bundle_id == self._settings.lost_bundle and bundle_id not in self._stages
+
     def _find(self, bundle_id: str) -> Stage:
-        fault = f"Records are stamped with bundle {bundle_id}. Copy it into {self._folder}."
+        fault = (
+            f"Records are stamped with bundle {bundle_id}. Copy it into {self._folder}, or if it "
+            f"is gone for good, restart with MESHSTREAM_LOST_BUNDLE={bundle_id}."
+        )
         for path in sorted(self._folder.glob("*")):
             bundle = None
             with suppress(BundleError, OSError):

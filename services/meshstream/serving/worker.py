@@ -8,7 +8,6 @@ from contextlib import suppress
 from meshstream.pipeline import Step
 from meshstream.serving.handler import StageHandler
 from meshstream.serving.shelf import Shelf
-from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import OutageError
 from meshstream_shared.health import readiness
 from meshstream_shared.metrics import ServiceMetrics
@@ -32,15 +31,14 @@ async def _serve(step: Step, settings: Settings) -> None:
             number, lambda: task.cancelling() or task.cancel()
         )
     metrics = ServiceMetrics(step.name)
-    bundle = Bundle(settings.model_path())
     while True:
         try:
-            shelf = await asyncio.to_thread(Shelf, step, bundle, settings)
+            shelf = await asyncio.to_thread(Shelf, step, settings)
             break
         except OutageError as error:
             readiness.waiting(str(error), "stage")
             await asyncio.sleep(RETRY_SECONDS)
-    metrics.use_model(bundle.id)
+    metrics.use_model(shelf.own_id)
     readiness.waiting("Joining the consumer group.", "kafka", logging.INFO)
     readiness.ready("stage")
     handler = StageHandler(step, shelf, metrics)

@@ -33,6 +33,11 @@ class KafkaSettings(BaseModel):
     session_seconds: float = Field(
         10, ge=1, description="How long a worker may be silent before a replica takes its work."
     )
+    lost_bundle: str | None = Field(
+        None,
+        description="A bundle's id whose records are to be dead-lettered, not waited on, "
+        "because it is gone for good.",
+    )
     kafka_tls: bool | None = Field(
         None,
         description="Reach Kafka over TLS. If not set, a user name or a certificate turns it on.",

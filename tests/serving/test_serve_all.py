@@ -1,0 +1,174 @@
+"""The six workers on a real broker, driven by the commands and by another Kafka client."""
+
+import json
+import re
+import subprocess
+
+import httpx
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.faults.workload import BAD_VALUES
+from meshstream.serving.children import running
+from meshstream.serving.services import STAGES
+from tests.support import corpus
+from tests.support.commands import MESHSTREAM, meshstream
+from tests.support.kafka_fixtures import environment, fresh_settings
+from tests.support.other_client import read, send, wait_for, wait_until_drained
+
+RECORDS = [
+    *corpus.records(300, first_pmid=10_000),
+    {"doi": "10.1/β", "title": "Lung cancer 😷 in mice", "metadata": {"ward": [1, 2.5, None]}},
+    {"title": "Asthma with no identifier", "added": "2031-01-02"},
+    {"pmid": "77"},
+]
+
+
+@pytest.fixture(scope="module")
+def settings(broker, bundle):
+    return fresh_settings(broker, model=str(bundle), log_format="json")
+
+
+@pytest.fixture(scope="module")
+def services(settings):
+    with running(settings, "all") as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def fed(services, settings, tmp_path_factory):
+    path = corpus.write_jsonl(tmp_path_factory.mktemp("fed") / "citations.jsonl", RECORDS)
+    done = meshstream("feed", path, env=environment(settings))
+    assert f"Sent {len(RECORDS)} records" in done.stderr
+    wait_until_drained(settings)
+    return path
+
+
+def subscribe(settings, *flags):
+    done = meshstream("subscribe", *flags, env=environment(settings))
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def results_for(settings, identifier):
+    wait_until_drained(settings)
+    found = [each for each in read(settings, "enriched") if each.key == identifier.encode()]
+    return [each.value and json.loads(each.value) for each in found]
+
+
+def test_the_stream_gives_what_annotate_gives(fed, settings, bundle):
+    annotated = meshstream("annotate", fed, "--model", bundle).stdout.splitlines()
+    streamed = {each["id"]: each for each in subscribe(settings, "--from-beginning", "--to-end")}
+    assert len(annotated) == len(RECORDS)
+    for wanted in map(json.loads, annotated):
+        assert streamed[wanted["id"]] == wanted
+
+
+@pytest.mark.parametrize(
+    ("pmid", "key"), [("501", None), ("502", b"someone-else"), ("503", b"\xff")]
+)
+def test_the_records_id_counts_and_not_its_key(services, settings, pipeline, pmid, key):
+    record = {"pmid": pmid, "title": "Tamoxifen for breast cancer"}
+    send(settings, [(key, json.dumps(record))])
+    (result,) = results_for(settings, pmid)
+    wanted = pipeline.annotate(record).headings
+    assert [each["ui"] for each in result["headings"]] == [each.ui for each in wanted] != []
+
+
+def test_both_kinds_of_deletion_come_out_as_tombstones(services, settings):
+    citation, deletion = '{"pmid": 601, "title": "Gout"}', '{"pmid": 601, "deleted": true}'
+    send(settings, [(None, citation), (None, deletion), (None, citation), (b"601", None)])
+    assert [each and each["title"] for each in results_for(settings, "601")] == ["Gout", None] * 2
+
+
+def test_bad_messages_are_set_aside_alone_with_their_cause(services, settings):
+    good = (None, '{"pmid": 701, "title": "Malaria"}')
+    bomb = b" " * 20_000_000  # Compression gets it past the broker's limit.
+    bad = [*((b"k", value) for value in [*BAD_VALUES, bomb]), (None, None), (b"\xff", None)]
+    send(settings, [message for each in bad for message in (each, good)])
+    assert len(results_for(settings, "701")) == len(bad)
+
+    letters = read(settings, "dead-letters")
+    assert [each.value for each in letters[: len(BAD_VALUES)]] == BAD_VALUES
+    assert letters[0].headers["__connect.errors.topic"].decode() == f"{settings.topic_prefix}.new"
+    listed = meshstream("dead-letters", "list", env=environment(settings)).stdout.splitlines()
+    causes = [
+        *("not JSON", "not JSON", "not JSON", "not a list", "needs a title", "`title`", "nested"),
+        *("characters of text", "1,500,028 bytes", "only its first", "needs the record's", "UTF-8"),
+    ]
+    for letter, cause in zip(map(json.loads, listed), causes, strict=True):
+        assert cause in letter["cause"]
+        assert letter["stage"] == "tokenizer"
+    replayed = meshstream("dead-letters", "replay", env=environment(settings))
+    assert f"Replayed 0 of {len(bad)}" in replayed.stderr
+
+
+def test_subscribe_filters_by_subtree_mention_and_date(fed, settings, bundle):
+    send(settings, [(b"801", None)])
+    wait_until_drained(settings)
+
+    def kept(*flags):
+        records = subscribe(settings, "--from-beginning", "--to-end", *flags)
+        assert {"id": "801", "deleted": True} in records
+        return [each for each in records if "deleted" not in each]
+
+    by_site = {corpus.BREAST_NEOPLASMS, corpus.LUNG_NEOPLASMS, "D009371"}
+    wanted = [
+        each["id"]
+        for each in kept()
+        if by_site & {heading["ui"] for heading in each["headings"]} and each["malignancies"]
+    ]
+    found = kept("--heading", "Neoplasms by Site", "--malignancy", "--model", bundle)
+    assert sorted(each["id"] for each in found) == sorted(wanted) != []
+    assert [each["added"] for each in kept("--since", "2031-01-01")] == ["2031-01-02"]
+
+
+def test_a_group_resumes_with_no_gap_and_no_repeat(fed, settings):
+    everything = sorted(map(json.dumps, subscribe(settings, "--from-beginning", "--to-end")))
+    first = subscribe(settings, "--from-beginning", "--group", "resumes", "--count", 7)
+    rest = subscribe(settings, "--group", "resumes", "--to-end")
+    assert len(first) == 7
+    assert sorted(map(json.dumps, first + rest)) == everything
+
+
+def test_a_record_goes_from_pipe_to_pipe_while_both_stay_open(services, settings, monkeypatch):
+    for name, value in environment(settings).items():
+        monkeypatch.setenv(name, value)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with (
+        subprocess.Popen([*MESHSTREAM, "subscribe"], text=True, **pipes) as reader,
+        subprocess.Popen([*MESHSTREAM, "feed", "-"], text=True, **pipes) as feeder,
+    ):
+        try:
+            assert "Reading" in reader.stderr.readline()
+            print('{"pmid": 901, "title": "Aspirin"}', file=feeder.stdin, flush=True)
+            assert json.loads(reader.stdout.readline())["id"] == "901"
+            feeder.communicate()
+        finally:
+            reader.terminate()
+    assert (reader.returncode, feeder.returncode) == (0, 0)
+
+
+def test_every_worker_reports_on_its_own_loopback_port(fed, services, pipeline):
+    addresses = {name: url for (name, _), url in services.addresses().items()}
+    assert addresses.keys() == STAGES.keys()
+    for name, url in addresses.items():
+        assert url.startswith("http://127.0.0.1:")
+        assert httpx.get(f"{url}/healthz").status_code == 200
+        samples = {
+            sample.name: sample
+            for family in text_string_to_metric_families(httpx.get(f"{url}/metrics").text)
+            for sample in family.samples
+            if sample.name.startswith("meshstream_")
+        }
+        assert {each.labels["service"] for each in samples.values()} == {name}
+        assert samples["meshstream_records_out_total"].value >= len(RECORDS)
+        assert samples["meshstream_latency_seconds_count"].value >= len(RECORDS)
+        assert samples["meshstream_batch_duration_seconds_count"].value > 0
+        assert samples["meshstream_model_info"].labels["model"] == pipeline.bundle.id
+        no_lag = re.compile(r"^meshstream_consumer_lag_records\S+ 0\.0$", re.MULTILINE)
+        wait_for(lambda url=url, no_lag=no_lag: no_lag.search(httpx.get(f"{url}/metrics").text))
+
+
+def test_the_log_is_json(services):
+    entries = [json.loads(line) for line in services.log().splitlines()]
+    assert {each["service"] for each in entries if each["message"] == "Ready"} == STAGES.keys()

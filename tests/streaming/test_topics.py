@@ -1,0 +1,56 @@
+import pytest
+from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
+
+from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.streaming.topics import PUBLIC, ensure_topics, topic_name
+from tests.support.other_client import client_config, wait_for
+
+THIRTY_DAYS = str(30 * 86_400_000)
+
+
+def config_of(settings, topic):
+    admin = AdminClient(client_config(settings))
+    (found,) = admin.describe_configs(
+        [ConfigResource("topic", topic_name(settings, topic))]
+    ).values()
+    return {name: entry.value for name, entry in found.result().items()}
+
+
+async def test_missing_topics_are_created_so_that_nothing_expires_early(kafka):
+    counts = await ensure_topics(kafka, [*PUBLIC, "scored"])
+    assert counts == {"new": 1, "indexed": 1, "enriched": 3, "dead-letters": 1, "scored": 3}
+    config = {topic: config_of(kafka, topic) for topic in counts}
+    for topic in ("new", "indexed", "scored"):
+        assert config[topic]["retention.ms"] == THIRTY_DAYS
+        assert config[topic]["cleanup.policy"] == "delete"
+    assert config["new"]["message.timestamp.type"] == "LogAppendTime"
+    assert config["enriched"]["cleanup.policy"] == "compact"
+    assert config["enriched"]["delete.retention.ms"] == THIRTY_DAYS
+    assert config["dead-letters"]["retention.ms"] == "-1"
+    assert int(config["dead-letters"]["max.message.bytes"]) > int(
+        config["new"]["max.message.bytes"]
+    )
+
+
+async def test_partitions_are_settings_that_cannot_change(kafka):
+    chosen = kafka.model_copy(update={"partitions": 5, "input_partitions": 2})
+    counts = await ensure_topics(chosen)
+    assert (counts["enriched"], counts["new"]) == (5, 2)
+    assert await ensure_topics(kafka) == counts
+    with pytest.raises(MeshstreamError, match="has 5 partitions and the settings ask for 6"):
+        await ensure_topics(kafka.model_copy(update={"partitions": 6}))
+
+
+async def test_more_copies_than_brokers_is_refused_with_kafkas_reason(kafka):
+    with pytest.raises(MeshstreamError, match=r"refuses to create .* replication factor of 3"):
+        await ensure_topics(kafka.model_copy(update={"replication": 3}))
+
+
+async def test_another_clients_topic_gains_the_settings_that_it_lacks(kafka):
+    admin, name = AdminClient(client_config(kafka)), topic_name(kafka, "enriched")
+    own = {"delete.retention.ms": "9999999999", "segment.ms": "3600000"}
+    admin.create_topics([NewTopic(name, 2, 1, config=own)])[name].result()
+    wait_for(lambda: name in admin.list_topics(timeout=30).topics)
+    assert await ensure_topics(kafka, ["enriched"]) == {"enriched": 2}
+    wait_for(lambda: config_of(kafka, "enriched")["cleanup.policy"] == "compact")
+    assert own.items() <= config_of(kafka, "enriched").items()

@@ -1,0 +1,121 @@
+"""Kafka through librdkafka, so that what is checked is not aiokafka's word about itself."""
+
+import time
+from typing import NamedTuple
+
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
+
+from meshstream.pipeline import STEPS
+from meshstream_shared.streaming.topics import group_name, topic_name
+
+PATIENCE_SECONDS = 240
+
+
+class Message(NamedTuple):
+    key: bytes | None
+    value: bytes | None
+    headers: dict
+    partition: int
+
+    @property
+    def origin(self):
+        """The input's partition and offset."""
+        return tuple(map(int, self.headers["origin"].split(b":")))
+
+
+def client_config(settings):
+    # An outage is often the point of the test, and librdkafka would describe it at length.
+    return {"bootstrap.servers": settings.broker, "log_level": 0, "reconnect.backoff.max.ms": 500}
+
+
+def producer(settings, **config):
+    defaults = {"enable.idempotence": True, "message.timeout.ms": 0, "compression.type": "zstd"}
+    return Producer(client_config(settings) | defaults | {"message.max.bytes": 50 << 20} | config)
+
+
+def send(settings, messages, topic="new"):
+    """Deliver (key, value) pairs."""
+    client, failures = producer(settings), []
+    for key, value in messages:
+        name = topic_name(settings, topic)
+        client.produce(name, value, key, on_delivery=lambda error, _: failures.append(error))
+    assert client.flush(PATIENCE_SECONDS) == 0
+    assert not any(failures), failures
+
+
+def _consumer(settings, group="reader"):
+    config = {"group.id": group, "enable.auto.commit": False, "enable.partition.eof": True}
+    return Consumer(client_config(settings) | config | {"fetch.wait.max.ms": 20})
+
+
+def _partitions(consumer, name):
+    numbers = consumer.list_topics(name, timeout=10).topics[name].partitions
+    return [TopicPartition(name, number, OFFSET_BEGINNING) for number in numbers]
+
+
+def read(settings, topic):
+    """Every committed message that the topic holds now."""
+    consumer, messages = _consumer(settings), []
+    unfinished = _partitions(consumer, topic_name(settings, topic))
+    consumer.assign(unfinished)
+    ended = set()
+    while len(ended) < len(unfinished):
+        got = consumer.poll(PATIENCE_SECONDS)
+        if not got.error():
+            headers = dict(got.headers() or [])
+            messages.append(Message(got.key(), got.value(), headers, got.partition()))
+        elif got.error().code() == KafkaError._PARTITION_EOF:
+            ended.add(got.partition())
+    consumer.close()
+    return messages
+
+
+class Lag:
+    """How many offsets a stage's group is behind the end of the topic that it reads."""
+
+    def __init__(self, settings):
+        self._settings = settings
+        self._consumers = {}
+
+    def __call__(self, step):
+        if step.name not in self._consumers:
+            config = {
+                "group.id": group_name(self._settings, step.name),
+                "isolation.level": "read_uncommitted",
+            }
+            self._consumers[step.name] = Consumer(client_config(self._settings) | config)
+        consumer = self._consumers[step.name]
+        partitions = _partitions(consumer, topic_name(self._settings, step.reads))
+        return sum(
+            consumer.get_watermark_offsets(each, timeout=10)[1] - max(0, each.offset)
+            for each in consumer.committed(partitions, timeout=10)
+        )
+
+
+def wait_until_drained(settings, steps=STEPS, seconds=PATIENCE_SECONDS):
+    """Return once every one of these stages has a lag of exactly zero."""
+    lag = Lag(settings)
+
+    def drained():
+        try:
+            # Twice, as a stage's offsets can show a moment before its output does.
+            return not any(lag(step) for step in [*steps, *steps])
+        except KafkaException:
+            return False
+
+    wait_for(drained, seconds)
+
+
+def wait_for(condition, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {condition}"
+        time.sleep(0.1)
+    return result
