@@ -1,0 +1,70 @@
+"""`meshstream simulate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from meshstream.cli.options import AsJson, Broker, Model, VocabularyFile
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: meshstream simulate gold.jsonl --weeks 5 --broker localhost:9092")
+def simulate(
+    gold: Annotated[Path, Argument(help="Citations with the indexers' headings, in any format.")],
+    weeks: Annotated[int, Option(min=1, metavar="N", help="Every five make a batch.")] = 5,
+    week_seconds: Annotated[
+        float | None,
+        Option(
+            min=0, max=604_800, metavar="S", help="A week's length. Default: 10; 0 with no broker."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where the submissions go. Default: a new simulation-* folder."),
+    ] = None,
+    patience: Annotated[
+        int, Option(min=1, metavar="S", help="Give up when the stages are silent this long.")
+    ] = 120,
+    broker: Broker = None,
+    model: Model = None,
+    vocabulary: VocabularyFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay labelled citations as BioASQ's weeks, with the answers arriving later.
+
+    With a broker, the running stages do the work. With none, --model does it in this process.
+    """
+    import asyncio
+    import json
+
+    from rich.console import Console
+
+    from meshstream.cli.inputs import reading
+    from meshstream.simulation import report
+    from meshstream.simulation.running import simulated
+    from meshstream.simulation.weeks import new_run
+    from meshstream_shared.progress import say
+    from meshstream_shared.settings import load_settings
+
+    settings = load_settings(broker=broker, model=model, ncbi=False)
+    if week_seconds is None:
+        week_seconds = 10 if settings.broker else 0
+    run = new_run()
+    folder = out or Path(f"simulation-{run}")
+    with reading([gold]) as records:
+        outcomes = asyncio.run(
+            simulated(settings, records, vocabulary, run, weeks, week_seconds, patience, folder)
+        )
+        scores = report.as_json(outcomes)
+        say(f"The BioASQ submissions are in {folder}")
+        if as_json:
+            print(json.dumps(scores))
+        else:
+            Console().print(*report.as_tables(outcomes))
+            print(f"Micro-F over {scores['citations']:,} citations: {scores['micro_f']:.4f}")
+        if failed := scores["failed"]:
+            say(f"{failed:,} citations count as missed: see `meshstream dead-letters list`.")
+            raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""`meshstream demo`: from nothing to five scored weeks of real citations."""
