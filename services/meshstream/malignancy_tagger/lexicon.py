@@ -73,8 +73,8 @@ class TermMatcher:
             # In "cancer of the lung and breast cancer", the lung is spoken for.
             if (
                 site is None
-                or "of" in forms[max(site - 2, 0) : site]
-                and _NEOPLASM in forms[max(site - 3, 0) : site]
+                or ("of" in forms[max(site - 2, 0) : site]
+                and _NEOPLASM in forms[max(site - 3, 0) : site])
             ):
                 break
             first = site

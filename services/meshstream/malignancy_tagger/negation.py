@@ -27,13 +27,7 @@ _CUE = re.compile(
     r"|(?:no|none of the(?: \w+)?) (?:patients?|subjects?|cases?) (?:was|were) diagnosed with)\b"
 )
 _NOT_A_CUE = re.compile(r"(?:\bwith (?:or|and|and/or|vs\.?|versus) |\bbe |\bnot (?:been )?)$")
-_GRAMMAR = (
-    "of in on for to with among between from by at as than that which who was were is are be been "
-    "but however although though whereas while except despite against after before during when if "
-    "because the their this these its has have had did does do can could may other longer doubt "
-    "more less only we it they effect effects difference differences association change increase "
-    "treatment therapy patients and"
-).split()
+_GRAMMAR = ["of", "in", "on", "for", "to", "with", "among", "between", "from", "by", "at", "as", "than", "that", "which", "who", "was", "were", "is", "are", "be", "been", "but", "however", "although", "though", "whereas", "while", "except", "despite", "against", "after", "before", "during", "when", "if", "because", "the", "their", "this", "these", "its", "has", "have", "had", "did", "does", "do", "can", "could", "may", "other", "longer", "doubt", "more", "less", "only", "we", "it", "they", "effect", "effects", "difference", "differences", "association", "change", "increase", "treatment", "therapy", "patients", "and"]
 _MODIFIER = rf"(?:(?!(?:{'|'.join(_GRAMMAR)}) )[\w'/-]+ )"
 _ITEM = rf"{_MODIFIER}{{0,3}}[\w'/-]+"
 _SCOPE = re.compile(

@@ -1,6 +1,6 @@
 """The malignancy tagger as a stage, and its part of the bundle."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +14,8 @@ from meshstream.malignancy_tagger.model import TaggerModel, read_model
 from meshstream.malignancy_tagger.negation import is_negated
 from meshstream.malignancy_tagger.words import acronym
 from meshstream_shared.bundle import Bundle, PartWriter
-from meshstream_shared.records import Citation, Malignancy
+from meshstream_shared.formats.tagged import Tagged
+from meshstream_shared.records import Citation, Deletion, InputRecord, Malignancy
 from meshstream_shared.settings import Settings
 from meshstream_shared.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import Work
@@ -28,6 +29,7 @@ class MalignancyTagger:
     """Finds the neoplasms that a citation mentions, and says what each one is."""
 
     def __init__(self, model: TaggerModel, links: dict[str, str]) -> None:
+        self.model = model
         self._finder = MentionFinder(model)
         self._linker = Linker(links)
         self._lexicon = model.lexicon or Lexicon()
@@ -44,6 +46,11 @@ class MalignancyTagger:
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
         return [structs.replace(work, malignancies=self.tag(work.citation)) for work in batch]
+
+    def stream(self, records: Iterable[InputRecord]) -> Iterator[Tagged | Deletion]:
+        """Tag any number of records lazily and in order. Deletions pass through."""
+        for record in records:
+            yield record if isinstance(record, Deletion) else Tagged.of(record, self.tag(record))
 
     def tag(self, citation: Citation) -> list[Malignancy]:
         return [

@@ -26,19 +26,7 @@ _LOOKALIKE = re.compile(
 # The adjectives and Latin names of organs, each with the noun that stands for them all.
 ORGAN_OF = {
     form: forms.split()[0]
-    for forms in """anus anal; bladder vesical; bone osseous; brain cerebral; bronchus bronchial;
-    cecum cecal; cerebellum cerebellar; cervix cervical; colon colonic; colorectum colorectal;
-    duodenum duodenal; endometrium endometrial; esophagus esophageal; eye ocular; heart cardiac;
-    hypopharynx hypopharyngeal; ileum ileal; intestine intestinal bowel; jejunum jejunal;
-    kidney renal; larynx laryngeal; liver hepatic; lung pulmonary; mediastinum mediastinal;
-    mouth oral; nasopharynx nasopharyngeal; nose nasal; oropharynx oropharyngeal; ovary ovarian;
-    pancrea pancreatic; pelvis pelvic; penis penile; peritoneum peritoneal; pharynx pharyngeal;
-    pleura pleural; prostate prostatic; rectum rectal; retina retinal; skin cutaneous;
-    spleen splenic; stomach gastric forestomach; testis testicular; thymus thymic;
-    trachea tracheal; ureter ureteral ureteric; urethra urethral; uterus uterine; vagina vaginal;
-    vulva vulvar vulval; appendix appendiceal; mandible mandibular; maxilla maxillary;
-    hematologic hematological hematopoietic; urologic urological;
-    gynecologic gynecological""".split(";")
+    for forms in ["anus anal", " bladder vesical", " bone osseous", " brain cerebral", " bronchus bronchial", "\n    cecum cecal", " cerebellum cerebellar", " cervix cervical", " colon colonic", " colorectum colorectal", "\n    duodenum duodenal", " endometrium endometrial", " esophagus esophageal", " eye ocular", " heart cardiac", "\n    hypopharynx hypopharyngeal", " ileum ileal", " intestine intestinal bowel", " jejunum jejunal", "\n    kidney renal", " larynx laryngeal", " liver hepatic", " lung pulmonary", " mediastinum mediastinal", "\n    mouth oral", " nasopharynx nasopharyngeal", " nose nasal", " oropharynx oropharyngeal", " ovary ovarian", "\n    pancrea pancreatic", " pelvis pelvic", " penis penile", " peritoneum peritoneal", " pharynx pharyngeal", "\n    pleura pleural", " prostate prostatic", " rectum rectal", " retina retinal", " skin cutaneous", "\n    spleen splenic", " stomach gastric forestomach", " testis testicular", " thymus thymic", "\n    trachea tracheal", " ureter ureteral ureteric", " urethra urethral", " uterus uterine", " vagina vaginal", "\n    vulva vulvar vulval", " appendix appendiceal", " mandible mandibular", " maxilla maxillary", "\n    hematologic hematological hematopoietic", " urologic urological", "\n    gynecologic gynecological"]
     for form in forms.split()
 }
 

@@ -8,7 +8,10 @@ from itertools import accumulate
 # Soft hyphens and zero-width characters come with text that was copied from a PDF or a page.
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _ACCENTS = "\u0300-\u036f"
-_TOKEN = re.compile(rf"(\w+(?:[{_ACCENTS}]+\w*|[{_INVISIBLE}]+\w+)*|[^\s{_INVISIBLE}])")
+# "antitumor" is cut as "anti-tumor" is, since some corpora tag its second half.
+_TOKEN = re.compile(
+    rf"([aA]nti(?=tumo|cancer)|\w+(?:[{_ACCENTS}]+\w*|[{_INVISIBLE}]+\w+)*|[^\s{_INVISIBLE}])"
+)
 _UNSEEN = re.compile(f"[{_ACCENTS}{_INVISIBLE}]")
 _PUNCTUATION = str.maketrans("‐‑‒–−‘’ʼ`", "-----''''")
 _BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=tumo)u")
@@ -63,14 +66,12 @@ def plain(text: str) -> str:
     return _UNSEEN.sub("", unicodedata.normalize("NFKD", text)).translate(_PUNCTUATION)
 
 
+@lru_cache(maxsize=1 << 12)
 def stem(word: str) -> str:
     """Lower case, singular and American: "Leukaemias" is "leukemia"."""
-    return _stem(word[:LONGEST_WORD])
-
-
-@lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
-    folded = _BRITISH.sub("", plain(word).lower())
+    folded = _BRITISH.sub("", plain(word[:LONGEST_WORD]).lower())
+    if not folded.endswith(("s", "ta", "cemia")):
+        return folded
     if folded in _IRREGULAR:
         return _IRREGULAR[folded]
     if len(folded) > 5 and folded.endswith("ies"):

@@ -1,0 +1,56 @@
+"""The tagger's CPU time per abstract, as a multiple of scikit-learn's TF-IDF on the same texts.
+
+python benchmarks/tagger.py $DATA/medline/test.jsonl.gz --vocabulary $DATA/mesh/mesh-2024.tsv.gz
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from meshstream.malignancy_tagger import MalignancyTagger, words
+from meshstream.malignancy_tagger.linking import link_index
+from meshstream.malignancy_tagger.model import read_model
+from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.formats.reading import read_records
+from meshstream_shared.records import Citation
+from meshstream_shared.revisions import current_citations
+from meshstream_shared.work import Work
+
+ROUNDS = 3
+
+
+def cpu_seconds(function, *arguments):
+    start = time.process_time()
+    function(*arguments)
+    return time.process_time() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--vocabulary", type=Path, required=True)
+    options = parser.parse_args()
+    citations = current_citations(read_records(options.files))
+    batch = [Work(citation) for citation in citations]
+    texts = [f"{citation.title} {citation.abstract}" for citation in citations]
+    vectorizer = TfidfVectorizer(ngram_range=(1, 2)).fit(texts)
+    links = link_index(read_vocabulary(options.vocabulary))
+
+    times = {"yardstick": [], "tagger, from an empty cache": [], "tagger, words cached": []}
+    for _ in range(ROUNDS):
+        words.stem.cache_clear()
+        tagger = MalignancyTagger(read_model(), links)
+        tagger.tag(Citation(id="1", title="Breast cancer loads the kernels", abstract=""))
+        times["yardstick"].append(cpu_seconds(vectorizer.transform, texts))
+        times["tagger, from an empty cache"].append(cpu_seconds(tagger.process, batch))
+        times["tagger, words cached"].append(cpu_seconds(tagger.process, batch))
+    print(f"{len(batch):,} citations, best of {ROUNDS} rounds")
+    for name, seconds in times.items():
+        ratio = min(seconds) / min(times["yardstick"])
+        print(f"{name:<30}{1000 * min(seconds) / len(batch):6.3f} ms a citation {ratio:5.2f}x")
+
+
+if __name__ == "__main__":
+    main()

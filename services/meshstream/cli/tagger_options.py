@@ -1,0 +1,48 @@
+"""The flags that choose a malignancy tagger and the MeSH that it links to."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import BadParameter, Option
+
+if TYPE_CHECKING:
+    from meshstream.malignancy_tagger import MalignancyTagger
+    from meshstream_shared.vocabulary import Vocabulary
+
+TaggerFile = Annotated[
+    Path | None,
+    Option("--tagger", metavar="M", help="A file from `tagger train`. Default: the shipped model."),
+]
+LinkingModel = Annotated[
+    str | None,
+    Option("--model", metavar="DIR", help="Link to the MeSH of this bundle, or of `starter`."),
+]
+
+
+def load_tagger(
+    tagger: Path | None, vocabulary: Path | None, model: str | None
+) -> tuple["MalignancyTagger", "Vocabulary"]:
+    """MeSH is the file given, else the chosen bundle's, else the stored one, else the default's."""
+    from meshstream.malignancy_tagger import MalignancyTagger
+    from meshstream_shared.bundle import Bundle
+    from meshstream_shared.formats.mesh import read_vocabulary
+    from meshstream_shared.progress import say
+    from meshstream_shared.settings import load_settings
+    from meshstream_shared.vocabulary import Vocabulary
+
+    if vocabulary and model:
+        raise BadParameter("Give --vocabulary or --model, not both.")
+    settings = load_settings(model=model)
+    if file := vocabulary or (None if settings.model else settings.stored_vocabulary()):
+        mesh = read_vocabulary(file)
+    elif settings.model or settings.default_model.exists():
+        mesh = Bundle(settings.model_path()).vocabulary
+    else:
+        mesh = Vocabulary([])
+    loaded = MalignancyTagger.standalone(tagger, mesh)
+    if not mesh:
+        say(
+            "No MeSH vocabulary is stored, so mentions are not linked. Give --vocabulary or "
+            "--model, or run `meshstream download mesh`."
+        )
+    return loaded, mesh

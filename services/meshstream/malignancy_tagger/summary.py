@@ -1,0 +1,97 @@
+"""A corpus's distinct mentions and concepts, as in Table 1 of the MTag paper."""
+
+import codecs
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Literal
+
+import msgspec
+
+from meshstream.malignancy_tagger.words import plain
+from meshstream_shared.formats.names import Format
+from meshstream_shared.formats.tagged import Tagged
+from meshstream_shared.formats.writers.delimited import _as_text
+from meshstream_shared.formats.writers.wording import one_line
+from meshstream_shared.records import Deletion
+from meshstream_shared.vocabulary import Vocabulary
+
+FORMATS = (Format.TABLE, Format.JSONL, Format.JSON, Format.CSV, Format.TSV)
+_Found = tuple[str, tuple[str, ...]]
+
+
+class Tally(msgspec.Struct, frozen=True):
+    """How often a wording, whatever its case, or a MeSH descriptor was found."""
+
+    kind: Literal["mention", "concept"]
+    name: str
+    mesh_uis: list[str]
+    mentions: int
+    documents: int
+
+
+def summarize(records: Iterable[Tagged | Deletion], vocabulary: Vocabulary) -> list[Tally]:
+    """Mentions, then concepts, by documents. A revised citation counts once, a deleted one not."""
+    current: dict[str, list[_Found]] = {}
+    versions: dict[str, int] = {}
+    for record in records:
+        if isinstance(record, Deletion):
+            current.pop(record.id, None)
+            versions.pop(record.id, None)
+        elif (version := record.version or 1) >= versions.get(record.id, 1):
+            current.pop(record.id, None)
+            if version > 1:
+                versions[record.id] = version
+            if record.malignancies:
+                current[record.id] = [
+                    (" ".join(plain(each.text).lower().split()), tuple(each.mesh_uis))
+                    for each in record.malignancies
+                ]
+    # An abbreviation may be linked differently from one text to the next: show its usual link.
+    links = Counter(found for document in current.values() for found in document)
+    usual_link = dict(found for found, _ in reversed(links.most_common()))
+    wordings = _counted([name for name, _ in each] for each in current.values())
+    concepts = _counted([ui for _, uis in each for ui in uis] for each in current.values())
+    return [
+        *(Tally("mention", name, list(usual_link[name]), *counts) for name, *counts in wordings),
+        *(Tally("concept", vocabulary[ui].name, [ui], *counts) for ui, *counts in concepts),
+    ]
+
+
+def write_summary(tallies: Sequence[Tally], stream: IO[bytes], format: Format) -> None:
+    if format is Format.JSONL:
+        stream.write(msgspec.json.Encoder().encode_lines(tallies))
+    elif format is Format.JSON:
+        stream.write(msgspec.json.encode(tallies) + b"\n")
+    elif format is Format.TABLE:
+        stream.write("".join(f"{line}\n" for line in _table(tallies)).encode())
+    else:
+        delimiter = "," if format is Format.CSV else "\t"
+        table = csv.writer(codecs.getwriter("utf-8-sig")(stream), delimiter=delimiter)
+        table.writerow(Tally.__struct_fields__)
+        table.writerows(
+            (each.kind, _as_text(each.name), "|".join(each.mesh_uis), each.mentions, each.documents)
+            for each in tallies
+        )
+
+
+def _counted(documents: Iterable[list[str]]) -> list[tuple[str, int, int]]:
+    mentions: Counter[str] = Counter()
+    holders: Counter[str] = Counter()
+    for keys in documents:
+        mentions.update(keys)
+        holders.update(set(keys))
+    ranked = sorted(mentions, key=lambda key: (-holders[key], -mentions[key], key))
+    return [(key, mentions[key], holders[key]) for key in ranked]
+
+
+def _table(tallies: Sequence[Tally]) -> Iterator[str]:
+    for kind in ("mention", "concept"):
+        rows = [each for each in tallies if each.kind == kind]
+        yield f"Distinct {kind}s: {len(rows):,}"
+        if rows:
+            yield f"{'Documents':>9}  {'Mentions':>8}  {kind.title():<48}  MeSH"
+        for each in rows:
+            name, uis = one_line(each.name), " ".join(each.mesh_uis)
+            yield f"{each.documents:>9,}  {each.mentions:>8,}  {name:<48}  {uis}".rstrip()
+        yield ""
