@@ -38,6 +38,7 @@ ONE_SMALL_NODE = {
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 1000,
     "log.cleaner.dedupe.buffer.size": 8 << 20,
+    "log.cleaner.backoff.ms": 1000,
     "log.index.size.max.bytes": 1 << 20,
     "num.network.threads": 1,
     "num.io.threads": 2,

@@ -74,6 +74,13 @@ def test_the_records_id_counts_and_not_its_key(services, settings, pipeline, pmi
     assert [each["ui"] for each in result["headings"]] == [each.ui for each in wanted] != []
 
 
+def test_every_codec_of_another_client_is_read(services, settings):
+    record = json.dumps({"pmid": 551, "title": "Asthma " * 50})
+    for codec in ("none", "gzip", "snappy", "lz4", "zstd"):
+        send(settings, [(None, record)], **{"compression.type": codec})
+    assert len(results_for(settings, "551")) == 5
+
+
 def test_both_kinds_of_deletion_come_out_as_tombstones(services, settings):
     citation, deletion = '{"pmid": 601, "title": "Gout"}', '{"pmid": 601, "deleted": true}'
     send(settings, [(None, citation), (None, deletion), (None, citation), (b"601", None)])

@@ -40,9 +40,9 @@ def producer(settings, **config):
     return Producer(client_config(settings) | defaults | {"message.max.bytes": 50 << 20} | config)
 
 
-def send(settings, messages, topic="new"):
+def send(settings, messages, topic="new", **config):
     """Deliver (key, value) pairs."""
-    client, failures = producer(settings), []
+    client, failures = producer(settings, **config), []
     for key, value in messages:
         name = topic_name(settings, topic)
         client.produce(name, value, key, on_delivery=lambda error, _: failures.append(error))

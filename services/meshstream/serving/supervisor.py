@@ -25,6 +25,7 @@ class _Child:
         self._name = name
         self._settings = settings
         self._pause = _FIRST_PAUSE_SECONDS
+        self._restarted = False
         self._start()
 
     def _start(self) -> None:
@@ -37,7 +38,8 @@ class _Child:
         status, now = self.process.poll(), time.monotonic()
         if status is None:
             return
-        if status == REFUSED:
+        # Settings that have worked once are worth another try: a folder may be mid-copy.
+        if status == REFUSED and not self._restarted:
             raise MeshstreamError(f"{self._name} cannot run, for the reason above.")
         if self._restart_at is None:
             self._tidy_up()
@@ -49,6 +51,7 @@ class _Child:
             self._restart_at = now + self._pause
             self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
         elif now >= self._restart_at:
+            self._restarted = True
             self._start()
 
     def _tidy_up(self) -> None:

@@ -11,9 +11,9 @@ from aiokafka.partitioner import murmur2
 
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_producer
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, abandon, open_admin, open_producer
 from meshstream_shared.streaming.messages import Outgoing
-from meshstream_shared.streaming.topics import topic_name
+from meshstream_shared.streaming.topics import DEAD_LETTERS, topic_name
 
 # Also the longest that a frozen worker with no replica can hold up the readers of its output.
 _TRANSACTION_SECONDS = 30
@@ -31,7 +31,8 @@ class Route:
     @property
     def note(self) -> str:
         """Saved with every offset, which is how a later change to the counts is noticed."""
-        return _NOTE + " ".join(f"{topic}={count}" for topic, count in self.partitions.items())
+        ordered = (each for each in self.partitions.items() if each[0] != DEAD_LETTERS)
+        return _NOTE + " ".join(f"{topic}={count}" for topic, count in ordered)
 
     async def check_unchanged(self) -> None:
         async with open_admin(self.settings) as admin:
@@ -91,9 +92,7 @@ class Claim:
             for sent in deliveries:
                 await sent
         finally:
-            for sent in deliveries:
-                if not sent.cancel() and not sent.cancelled():
-                    sent.exception()
+            abandon(deliveries)
 
 
 @asynccontextmanager

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
@@ -14,6 +14,7 @@ from aiokafka.errors import KafkaError
 
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.empty_markers import skip_empty_markers
 
 CONNECT_SECONDS = 8
 REQUEST_SECONDS = 40
@@ -22,6 +23,7 @@ LARGEST_MESSAGE = 8 << 20
 
 # With no handler, Python would print aiokafka's every retry over a command's own message.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+skip_empty_markers()
 
 
 def broker_of(settings: Settings) -> str:
@@ -98,9 +100,7 @@ async def _connection_options(settings: Settings) -> dict[str, Any]:
                 timeout = REQUEST_SECONDS * 1000
                 return {**security, "bootstrap_servers": server, "request_timeout_ms": timeout}
     finally:
-        for task in greetings:
-            task.cancel()
-        await asyncio.gather(*greetings, return_exceptions=True)
+        abandon(greetings)
     raise OutageError(
         f"Cannot reach Kafka at {settings.broker} over {security['security_protocol']}: {cause}. "
         "Check that it is running, and the MESHSTREAM_KAFKA_* settings if it needs TLS or SASL."
@@ -121,13 +121,14 @@ async def _started(
                 # A polite stop waits for the broker, which may never come back.
                 stopping = asyncio.ensure_future(stop())
                 await asyncio.wait([stopping], timeout=CLOSE_SECONDS)
-                stopping.cancel()
-                stopping.add_done_callback(_ignore_outcome)
+                abandon([stopping])
 
 
-def _ignore_outcome(future: "asyncio.Future[None]") -> None:
-    with suppress(asyncio.CancelledError):
-        future.exception()
+def abandon(futures: Iterable["asyncio.Future[Any]"]) -> None:
+    """Stop waiting for these, and keep asyncio from reporting how each of them failed."""
+    for future in futures:
+        future.cancel()
+        future.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
 
 
 @asynccontextmanager

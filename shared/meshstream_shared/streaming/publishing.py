@@ -10,7 +10,7 @@ from aiokafka import AIOKafkaProducer
 
 from meshstream_shared.records import Deletion, InputRecord
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_producer, outages
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, abandon, open_producer, outages
 from meshstream_shared.streaming.messages import encode_input
 from meshstream_shared.streaming.topics import INDEXED, NEW, ensure_topics, topic_name
 
@@ -48,10 +48,7 @@ class Publisher:
             self.delivered[topic] += 1
 
     def abandon(self) -> None:
-        for _, sent in self._in_flight:
-            # One failure has been raised; asyncio need not report each of the others.
-            if not sent.cancel() and not sent.cancelled():
-                sent.exception()
+        abandon(sent for _, sent in self._in_flight)
 
 
 @asynccontextmanager

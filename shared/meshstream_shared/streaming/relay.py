@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
+from functools import partial
 from itertools import islice
 from typing import TypeAlias
 
@@ -38,12 +40,15 @@ async def relay(
     metrics: ServiceMetrics,
 ) -> None:
     """Run until cancelled. Any trouble with Kafka is met by reconnecting from scratch."""
+    # One thread, so that a batch abandoned by one session never runs beside the next one's.
+    thread = ThreadPoolExecutor(1)
+    handle = partial(asyncio.get_running_loop().run_in_executor, thread, handler)
     while True:
         try:
             counts = await ensure_topics(settings, [reads, writes, DEAD_LETTERS])
             route = Route(settings, group_name(settings, service), counts)
             async with open_consumer(settings, group_id=route.group) as consumer:
-                await _Session(route, consumer, handler, metrics).run(reads)
+                await _Session(route, consumer, handle, metrics).run(reads)
         except OutageError as error:
             readiness.waiting(str(error), "kafka")
             await asyncio.sleep(RETRY_SECONDS)
@@ -53,11 +58,15 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
     """One membership of the consumer group."""
 
     def __init__(
-        self, route: Route, consumer: AIOKafkaConsumer, handler: Handler, metrics: ServiceMetrics
+        self,
+        route: Route,
+        consumer: AIOKafkaConsumer,
+        handle: Callable[[Sequence[ConsumerRecord]], Awaitable[list[Outgoing]]],
+        metrics: ServiceMetrics,
     ) -> None:
         self._route = route
         self._consumer = consumer
-        self._handler = handler
+        self._handle = handle
         self._metrics = metrics
         self._assigned: Collection[TopicPartition] | None = None
         self._claims: dict[TopicPartition, Claim] = {}
@@ -125,7 +134,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         started = time.monotonic()
         # 2. Run the stage off the event loop, which must go on sending heartbeats.
         try:
-            results = await asyncio.to_thread(self._handler, messages) if messages else []
+            results = await self._handle(messages) if messages else []
         except OutageError as error:
             readiness.waiting(str(error), "stage")
             for partition, held in self._claims.items():
@@ -172,12 +181,11 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
                     await self._consumer.topics()
             lag = sum(max(0, ends[each] - held.offset) for each, held in claims.items())
             self._metrics.lag.set(lag)
-            if self._assigned is not None and not self._assigned:
-                # A spare replica has no partition, and is ready to take one.
+            if self._assigned is not None and claims.keys() == set(self._assigned) and not lag:
+                # Nothing is waiting, which is also the lot of a spare replica with no partition.
+                self._last_progress = time.monotonic()
                 readiness.ready("kafka")
                 readiness.ready("stage")
-            if self._assigned is not None and not lag:
-                self._last_progress = time.monotonic()
             stalled = time.monotonic() - self._last_progress > _STALL_SECONDS
             if stalled and not self._batch_in_hand.locked():
                 raise KafkaError(f"nothing was fetched for {_STALL_SECONDS} s")

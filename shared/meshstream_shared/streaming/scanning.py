@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import CONNECT_SECONDS, open_consumer
+from meshstream_shared.streaming.clients import open_consumer
 from meshstream_shared.streaming.topics import ensure_topics, topic_name
+
+_PATIENCE_SECONDS = 10
 
 
 @dataclass
@@ -46,4 +48,4 @@ class Scan:
 
 async def check_answering(consumer: AIOKafkaConsumer, partitions: list[TopicPartition]) -> None:
     """Tell a lost broker from a quiet topic, which look the same to a poll."""
-    await asyncio.wait_for(consumer.end_offsets(partitions), 2 * CONNECT_SECONDS)
+    await asyncio.wait_for(consumer.end_offsets(partitions), _PATIENCE_SECONDS)

@@ -32,13 +32,16 @@ class Subscription:
         self,
         settings: Settings,
         consumer: AIOKafkaConsumer,
+        ends: dict[TopicPartition, int],
         grouped: bool,
-        ends: dict[TopicPartition, int] | None,
+        to_end: bool,
     ) -> None:
         self._settings = settings
         self._consumer = consumer
         self._grouped = grouped
         self._ends = ends
+        self._to_end = to_end
+        self._answering = True
         self._unread: deque[ConsumerRecord] = deque()
         self._saved: dict[TopicPartition, int] = {}
 
@@ -63,17 +66,29 @@ class Subscription:
 
     async def _fetch(self) -> None:
         await self.save_place()
-        if self._ends is not None:
+        if self._to_end:
             places = await self._places()
             if all(place >= self._ends.get(partition, 0) for partition, place in places.items()):
                 raise StopAsyncIteration
-        # A reader that wants an end is not a service: it says so when the broker is gone.
-        async with asyncio.timeout(None if self._ends is None else REQUEST_SECONDS):
-            fetched = await self._consumer.getmany(timeout_ms=500, max_records=256)
-            if self._ends is not None and not fetched:
-                await check_answering(self._consumer, list(self._ends))
+        async with asyncio.timeout(REQUEST_SECONDS if self._to_end else None):
+            wait_ms = 200 if self._to_end else 2000
+            fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=256)
         for messages in fetched.values():
             self._unread.extend(messages)
+        if not fetched:
+            await self._check_broker()
+
+    async def _check_broker(self) -> None:
+        """A reader that wants an end gives up on a lost broker; a follower says so and waits."""
+        try:
+            await check_answering(self._consumer, list(self._ends))
+            self._answering = True
+        except TimeoutError:
+            if self._to_end:
+                raise
+            if self._answering:
+                log.warning("Kafka at %s does not answer. Waiting for it.", self._settings.broker)
+            self._answering = False
 
     async def save_place(self) -> None:
         # A commit that a rebalance overtakes only means that the next owner repeats some records.
@@ -107,8 +122,8 @@ async def subscribe(
     start = "earliest" if from_beginning else "latest"
     async with open_consumer(settings, name, group_id=group, auto_offset_reset=start) as consumer:
         partitions = [TopicPartition(name, number) for number in range(count)]
-        ends = await consumer.end_offsets(partitions) if to_end else None
-        subscription = Subscription(settings, consumer, group is not None, ends)
+        ends = await consumer.end_offsets(partitions)
+        subscription = Subscription(settings, consumer, ends, group is not None, to_end)
         await asyncio.wait_for(subscription.save_place(), REQUEST_SECONDS)
         yield subscription
         if group is not None:

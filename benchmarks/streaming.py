@@ -1,0 +1,147 @@
+"""The six workers and a broker against `annotate --jobs 2`, and their latency at a steady rate.
+
+python -m benchmarks.streaming $DATA/medline/test.jsonl.gz --model DIR    (Linux, a quiet machine)
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.workers import broker_and_settings, figures, wait_for_output
+from meshstream.serving.children import running
+from meshstream_shared.formats.reading import read_records
+from meshstream_shared.streaming.publishing import open_publisher
+from meshstream_shared.streaming.subscribing import subscribe
+from tests.support.commands import meshstream
+from tests.support.other_client import read, wait_until_drained
+
+WARM_UP = 500
+
+
+def numbered(citations, count, first):
+    """That many citations with ids of their own, going round the file as often as it takes."""
+    pairs = enumerate(islice(cycle(citations), count), 900_000_000 + first)
+    return [replace(each, id=str(pmid), pmid=str(pmid)) for pmid, each in pairs]
+
+
+def write(path, records):
+    path.write_bytes(msgspec.json.Encoder().encode_lines(records))
+    return path
+
+
+def clocks():
+    """Wall time, and the CPU time of the children that have ended."""
+    return np.array([time.monotonic(), sum(os.times()[2:4])])
+
+
+def time_annotate(path, model, out):
+    start = clocks()
+    meshstream("annotate", path, "--model", model, "--jobs", 2, "-o", out)
+    return clocks() - start
+
+
+def cpu_seconds(services, broker):
+    used = {name: each["process_cpu_seconds_total"] for name, each in figures(services).items()}
+    ticks = Path(f"/proc/{broker.process.pid}/stat").read_text().split()[13:15]
+    return used | {"broker": sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), "feed": clocks()[1]}
+
+
+def throughput(citations, count, services, broker, settings, scratch):
+    """Neither side is charged for starting up, but the stream is charged for `feed`."""
+    warm = write(scratch / "warm.jsonl", numbered(citations, WARM_UP, count))
+    path, out = write(scratch / "in.jsonl", numbered(citations, count, 0)), scratch / "out.jsonl"
+    start_up = time_annotate(warm, settings.model, out)
+    wall, cpu = (time_annotate(path, settings.model, out) - start_up) / (count - WARM_UP)
+
+    meshstream("feed", warm, "--broker", settings.broker)
+    wait_for_output(services, WARM_UP)
+    before, start = cpu_seconds(services, broker), time.monotonic()
+    meshstream("feed", path, "--broker", settings.broker)
+    wait_for_output(services, WARM_UP + count)
+    stream_wall = (time.monotonic() - start) / count
+    used = {
+        name: (now - before[name]) / count for name, now in cpu_seconds(services, broker).items()
+    }
+
+    wait_until_drained(settings)
+    streamed = {message.value for message in read(settings, "enriched")}
+    topics = [f"{settings.topic_prefix}.{each}" for each in ("new", "enriched", "")]
+    return {
+        "citations": count,
+        "equal_to_annotate": sum(line in streamed for line in out.read_bytes().splitlines()),
+        "annotate_per_second": round(1 / wall),
+        "stream_per_second": round(1 / stream_wall),
+        "ratio_by_wall_time": round(wall / stream_wall, 2),
+        "ratio_by_cpu_time": round(cpu / sum(used.values()), 2),
+        "cpu_ms_per_citation": {
+            name: round(1000 * each, 2) for name, each in (used | {"annotate": cpu}).items()
+        },
+        "resident_mb": {
+            name: round(each["process_resident_memory_bytes"] / 1e6)
+            for name, each in figures(services).items()
+        },
+        "stored_bytes_per_citation": {
+            f"{topic}*": sum(map(os.path.getsize, broker.data.glob(f"{topic}*/*.log")))
+            // (count + WARM_UP)
+            for topic in topics
+        },
+    }
+
+
+async def latency(records, rate, settings):
+    """From a citation's sending until a read-committed subscriber has its result."""
+    sent_at, delays = {}, []
+
+    async def send(publisher):
+        start = time.monotonic()
+        for number, record in enumerate(records):
+            # Timed from when it was due, so that a late sender hides no delay.
+            sent_at[record.id] = due = start + number / rate
+            await asyncio.sleep(due - time.monotonic())
+            await publisher.send(record)
+
+    async with subscribe(settings) as results, open_publisher(settings) as publisher:
+        sending = asyncio.create_task(send(publisher))
+        for _ in records:
+            result = await anext(results)
+            delays.append(time.monotonic() - sent_at[result.id])
+        await sending
+    median, p99 = np.percentile(delays, [50, 99]).round(3)
+    within = round(float(np.mean(np.array(delays) <= 1)), 4)
+    return {"per_second": rate, "median_s": median, "p99_s": p99, "share_within_1_s": within}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--model", required=True)
+    parser.add_argument("--citations", type=int, default=20_000)
+    parser.add_argument("--rate", type=int, default=20)
+    parser.add_argument("--seconds", type=int, default=60)
+    chosen = parser.parse_args()
+    citations = list(read_records([chosen.file]))
+    steady = numbered(citations, chosen.rate * chosen.seconds, chosen.citations + WARM_UP)
+    with (
+        broker_and_settings(chosen.model) as (broker, settings),
+        running(settings) as services,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        report = throughput(citations, chosen.citations, services, broker, settings, Path(scratch))
+        before = sum(cpu_seconds(services, broker).values())
+        report["latency"] = asyncio.run(latency(steady, chosen.rate, settings))
+        used = sum(cpu_seconds(services, broker).values()) - before
+        report["latency"]["cores_used"] = round(used / chosen.seconds, 2)
+    print(json.dumps(report, indent=2))
+
+
+if __name__ == "__main__":
+    main()
