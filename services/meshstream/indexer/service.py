@@ -1,0 +1,141 @@
+"""The `indexer` service: the indexed topic's citations and deletions, into the search index.
+
+Each index has a consumer group of its own. So when `meshstream index` moves the alias, the new
+index is told the topic from its beginning, and misses nothing that happened while it was built.
+"""
+
+import asyncio
+import logging
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError
+
+from meshstream.indexer.building import current_indexes
+from meshstream.indexer.changes import Changes, apply
+from meshstream.neighbor_finder.server import SearchServer
+from meshstream_shared.bundle import Bundle
+from meshstream_shared.errors import OutageError, RecordError
+from meshstream_shared.health import readiness
+from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import (
+    REQUEST_SECONDS,
+    broker_of,
+    open_consumer,
+    open_producer,
+)
+from meshstream_shared.streaming.dead_letters import dead_letter
+from meshstream_shared.streaming.messages import Outgoing, read_input
+from meshstream_shared.streaming.relay import RETRY_SECONDS
+from meshstream_shared.streaming.topics import (
+    DEAD_LETTERS,
+    INDEXED,
+    ensure_topics,
+    group_name,
+    topic_name,
+)
+
+log = logging.getLogger(__name__)
+
+NAME = "indexer"
+
+
+def serve(settings: Settings) -> None:
+    broker_of(settings)
+    # asyncio turns Ctrl-C into an orderly cancellation, which leaves the consumer group.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    asyncio.run(_Indexer(settings).run())
+
+
+class _Indexer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._server = SearchServer(settings)
+        self._changes = Changes(Bundle(settings.model_path()).vocabulary)
+        self._metrics = ServiceMetrics(NAME)
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await ensure_topics(self._settings, [INDEXED, DEAD_LETTERS])
+                await self._follow(await self._current_index())
+            except OutageError as error:
+                readiness.waiting(str(error))
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _current_index(self) -> str:
+        if indexes := await asyncio.to_thread(current_indexes, self._server):
+            return indexes[-1]
+        raise self._server.missing_index()
+
+    async def _follow(self, index: str) -> None:
+        """Return when the alias has moved on."""
+        topic = topic_name(self._settings, INDEXED)
+        group = f"{group_name(self._settings, NAME)}.{index}"
+        async with open_consumer(self._settings, topic, group_id=group) as consumer:
+            saved: dict[TopicPartition, int] = {}
+            while await self._current_index() == index:
+                async with asyncio.timeout(REQUEST_SECONDS):
+                    fetched = await consumer.getmany(
+                        timeout_ms=1000, max_records=self._settings.batch_size
+                    )
+                if fetched:
+                    await self._take([message for some in fetched.values() for message in some])
+                # After a rebalance the next owner repeats the batch, which changes nothing.
+                with suppress(CommitFailedError, IllegalStateError):
+                    async with asyncio.timeout(REQUEST_SECONDS):
+                        saved = await self._save_place(consumer, saved)
+                readiness.ready()
+        log.info("`%s` has moved to a new index; starting from the beginning", self._server.alias)
+
+    async def _take(self, messages: Sequence[ConsumerRecord]) -> None:
+        with self._metrics.batch_seconds.time():
+            letters = await asyncio.to_thread(self._write, messages)
+            if letters:
+                await self._set_aside(letters)
+        self._metrics.records_in.inc(len(messages))
+        self._metrics.records_out.inc(len(messages) - len(letters))
+        self._metrics.dead_letters.inc(len(letters))
+        for message in messages:
+            self._metrics.latency_seconds.observe(max(0, time.time() - message.timestamp / 1e3))
+
+    def _write(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
+        """Apply the readable messages, and return a dead letter for each of the others."""
+        changes, letters = [], []
+        for message in messages:
+            try:
+                record = read_input(message.key, message.value)
+            except RecordError as error:
+                log.warning("Dead letter from offset %d: %.300s", message.offset, error)
+                # With no origin, so that `dead-letters replay` never takes it for a new citation.
+                letters.append(dead_letter(NAME, message, None, message.value, error))
+                continue
+            # Stamped with the broker's time, so that a paused replica cannot undo a later change.
+            if change := self._changes.of(record, message.timestamp):
+                changes.append(change)
+        # Otherwise a write to an alias that has just gone would create an index of that name.
+        apply(self._server, self._server.alias, changes, require_alias=True)
+        return letters
+
+    async def _set_aside(self, letters: list[Outgoing]) -> None:
+        topic = topic_name(self._settings, DEAD_LETTERS)
+        async with open_producer(self._settings) as producer:
+            for each in letters:
+                sent = producer.send_and_wait(topic, each.value, each.key, headers=each.headers)
+                await asyncio.wait_for(sent, REQUEST_SECONDS)
+
+    async def _save_place(
+        self, consumer: AIOKafkaConsumer, saved: dict[TopicPartition, int]
+    ) -> dict[TopicPartition, int]:
+        places = {each: await consumer.position(each) for each in consumer.assignment()}
+        if places and places != saved:
+            await consumer.commit(places)
+        # Asking also tells a lost broker from a quiet topic.
+        ends = await consumer.end_offsets(list(places)) if places else {}
+        self._metrics.lag.set(sum(max(0, ends[each] - place) for each, place in places.items()))
+        return places

@@ -1,0 +1,103 @@
+"""BM25 neighbors from a search server."""
+
+from collections import Counter
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any
+
+import numpy as np
+
+from meshstream.neighbor_finder.bm25 import Bm25
+from meshstream.neighbor_finder.documents import prints
+from meshstream.neighbor_finder.server import SearchServer, ndjson
+from meshstream_shared.batching import batched
+from meshstream_shared.errors import OutageError
+from meshstream_shared.lexicon import Tokens
+from meshstream_shared.search.index import Index
+from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.work import Neighborhood, Work
+
+# As in the embedded index, the heaviest terms nominate a shortlist and the whole query scores it.
+NOMINATING_TERMS = 25
+SHORTLIST = 100
+# Lucene refuses a query of more than 1,024 tokens, and cuts a longer token than 255 into several.
+_MOST_TOKENS = 700
+_MOST_REPEATS = 20
+_LONGEST_TERM = 127  # each character may be two of Java's
+_SEARCHES_PER_REQUEST = 64
+_WANTED = [
+    f"responses.{path}"
+    for path in (
+        "status",
+        "error",
+        "timed_out",
+        "_shards.failed",
+        "hits.hits._score",
+        "hits.hits._source",
+    )
+]
+
+
+class RemoteIndex:
+    """`embedded` only says which terms are rare. The scores are the server's own."""
+
+    def __init__(self, server: SearchServer, embedded: Index, vocabulary: Vocabulary) -> None:
+        self._server = server
+        self._lexicon = embedded.lexicon
+        # An unknown term is number -1, and as rare as any.
+        self._idf = np.append(embedded.idf, embedded.idf.max(initial=1))
+        self._row_of = vocabulary.row_of
+
+    def search(self, batch: Sequence[Work], count: int) -> list[Neighborhood]:
+        found: list[Neighborhood] = []
+        for some in batched(batch, _SEARCHES_PER_REQUEST):
+            body = ndjson(line for work in some for line in self._request(work, count))
+            with self._server.explained():
+                reply = self._server.client.msearch(
+                    index=self._server.alias, body=body, filter_path=_WANTED
+                )
+            found += map(self._neighborhood, reply["responses"])
+        return found
+
+    def _request(self, work: Work, count: int) -> tuple[dict[str, Any], dict[str, Any]]:
+        terms = self._heaviest_first(work)
+        own = prints(work)
+        nominating = {
+            "must": _match(terms[:NOMINATING_TERMS]),
+            "must_not": {"terms": {"prints": own}},
+        }
+        search = {"size": count, "track_total_hits": False, "query": {"bool": nominating}}
+        if others := terms[NOMINATING_TERMS:]:
+            search["rescore"] = {
+                "window_size": max(SHORTLIST, count),
+                "query": {"rescore_query": _match(others)},
+            }
+        # Copies of a shard score slightly differently, so a citation always asks the same one.
+        return {"preference": own[0]}, search
+
+    def _heaviest_first(self, work: Work) -> list[tuple[str, int]]:
+        counts = Counter(each for each in Bm25().terms(work).split() if len(each) <= _LONGEST_TERM)
+        idf = self._idf[self._lexicon.numbers(Tokens.of([" ".join(counts)]).keys)]
+        terms = list(counts.items())
+        return [terms[at] for at in np.argsort(-idf * list(counts.values()), kind="stable")]
+
+    def _neighborhood(self, reply: dict[str, Any]) -> Neighborhood:
+        # Failures arrive item by item inside a reply of 200, and a lost shard as fewer hits.
+        if "error" in reply:
+            raise self._server.failure(reply.get("status", HTTPStatus.BAD_GATEWAY), reply)
+        if reply["timed_out"] or reply["_shards"]["failed"]:
+            raise OutageError(f"The search server at {self._server.url} gave a partial answer.")
+        neighbors = [
+            (hit["_source"]["id"], hit["_score"], self._rows(hit["_source"]["mesh"]))
+            for hit in reply.get("hits", {}).get("hits", ())
+        ]
+        return Neighborhood.of(sorted(neighbors, key=lambda each: (-each[1], each[0])))
+
+    def _rows(self, uis: list[str]) -> list[int]:
+        return [self._row_of[ui] for ui in uis if ui in self._row_of]
+
+
+def _match(terms: list[tuple[str, int]]) -> dict[str, Any]:
+    """Lucene weighs a token by how often the query repeats it."""
+    tokens = [term for term, count in terms for _ in range(min(count, _MOST_REPEATS))]
+    return {"match": {"terms": " ".join(tokens[:_MOST_TOKENS])}}
