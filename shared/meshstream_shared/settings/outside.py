@@ -16,7 +16,7 @@ def _address(url: str) -> str:
 
 
 def _pasted(secret: SecretStr) -> SecretStr:
-    """A key read from a file ends with a line break, and an HTTP library's protest would quote it."""
+    """A key from a file ends with a line break, and an HTTP library would protest and quote it."""
     return SecretStr("".join(secret.get_secret_value().split()))
 
 

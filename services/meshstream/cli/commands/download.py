@@ -1,0 +1,54 @@
+"""`meshstream download`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: meshstream download updates --last 7 --out updates/")
+def download(
+    what: Annotated[Literal["mesh", "baseline", "updates"], Argument()],
+    last: Annotated[
+        int | None, Option(min=1, metavar="N", help="Only the newest N files. Default: all.")
+    ] = None,
+    year: Annotated[
+        int | None, Option(min=1990, max=2099, help="MeSH's edition. Default: the baseline's.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to keep them. Default: in MESHSTREAM_HOME.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say how much it is.")] = False,
+) -> None:
+    """Fetch NLM's files, check them, and print their paths in order. Run it again to resume."""
+    from meshstream.nlm.mesh_edition import MeshEdition
+    from meshstream.nlm.mirror import in_words, open_mirror
+    from meshstream.nlm.pubmed_files import PubmedFolder
+    from meshstream_shared.progress import say
+    from meshstream_shared.settings import load_settings
+    from meshstream_shared.vocabulary import NLM_CREDIT
+
+    if last if what == "mesh" else year:
+        raise typer.BadParameter("--year is for mesh, and --last for baseline and updates.")
+    settings = load_settings()
+    with open_mirror() as mirror:
+        if what == "mesh":
+            year = year or PubmedFolder(mirror, settings, "baseline").files()[-1].year
+            edition = MeshEdition(mirror, settings, year, out)
+            say(f"MeSH {year}: {in_words(edition.size())} to fetch. {NLM_CREDIT}.")
+            if not dry_run:
+                print(edition.fetch())
+            return
+        source = PubmedFolder(mirror, settings, what)
+        folder = out or source.default_place
+        files = source.files()[-(last or 0) :]
+        absent = [file for file in files if not (folder / file.name).exists()]
+        say(
+            f"{len(absent):,} of {len(files):,} files to fetch into {folder}: about "
+            f"{in_words(source.size_of(absent))}. {NLM_CREDIT}."
+        )
+        for file in () if dry_run else files:
+            print(source.fetch(file, folder), flush=True)

@@ -1,0 +1,50 @@
+"""`meshstream setup`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: meshstream setup --citations 200000")
+def setup(
+    citations: Annotated[
+        int, Option(min=100, metavar="N", help="More give a better model, and take longer.")
+    ] = 60_000,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the bundle here, not as the default model.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say what would be downloaded, and how long it takes.")
+    ] = False,
+    if_missing: Annotated[
+        bool,
+        Option(
+            "--if-missing",
+            help="For a start-up job: make the model that MESHSTREAM_MODEL names (which may be "
+            "`starter`) or the default one, unless it exists.",
+        ),
+    ] = False,
+) -> None:
+    """Download MeSH and recent MEDLINE from NLM, and train the default model.
+
+    A search server in MESHSTREAM_SEARCH_URL that has no index yet gets the same citations.
+    """
+    from meshstream.nlm.mirror import open_mirror
+    from meshstream.nlm.setup import Setup
+    from meshstream_shared.settings import load_settings
+
+    if if_missing and (out or dry_run):
+        raise typer.BadParameter("--if-missing goes with neither --out nor --dry-run.")
+    settings = load_settings()
+    with open_mirror() as mirror:
+        job = Setup(mirror, settings, citations)
+        if if_missing:
+            job.complete()
+        elif dry_run:
+            job.announce(out or settings.default_model)
+        else:
+            job.run(out or settings.default_model)

@@ -1,0 +1,70 @@
+"""PubMed's baseline and update files."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean
+from typing import Literal, NamedTuple, TypeAlias
+
+from meshstream.nlm.mirror import Mirror, MissingFileError
+from meshstream_shared.errors import OutageError
+from meshstream_shared.settings import Settings
+
+Series: TypeAlias = Literal["baseline", "updates"]
+
+_FOLDERS: dict[Series, str] = {"baseline": "baseline", "updates": "updatefiles"}
+_LINK = re.compile(r"pubmed(\d\d)n(\d{4,})\.xml\.gz[\"']")
+_MD5 = re.compile(r"\b[0-9a-f]{32}\b")
+_SIZES_SAMPLED = 20
+
+
+class PubmedFile(NamedTuple):
+    """Sorts in the order that files must be applied in. `year` is that of their baseline."""
+
+    year: int
+    number: int
+
+    @property
+    def name(self) -> str:
+        return f"pubmed{self.year % 100:02}n{self.number:04}.xml.gz"
+
+
+class PubmedFolder:
+    def __init__(self, mirror: Mirror, settings: Settings, series: Series) -> None:
+        self._mirror = mirror
+        self.url = f"{settings.pubmed_url}/{_FOLDERS[series]}/"
+        self.default_place = settings.home / "pubmed" / series
+
+    def files(self) -> list[PubmedFile]:
+        """Oldest first. Those of earlier baselines, which a mirror may keep, are left out."""
+        links = _LINK.findall(self._mirror.text(self.url))
+        files = sorted({PubmedFile(2000 + int(year), int(number)) for year, number in links})
+        if not files:
+            raise MissingFileError(
+                f"{self.url} lists no PubMed files. Check MESHSTREAM_PUBMED_URL, or try later."
+            )
+        return [file for file in files if file.year == files[-1].year]
+
+    def size_of(self, files: Sequence[PubmedFile]) -> int:
+        """In bytes; estimated from an even sample where there are many."""
+        if not files:
+            return 0
+        sample = files[:: -(-len(files) // _SIZES_SAMPLED)]
+        return round(len(files) * mean(self._mirror.size(self.url + each.name) for each in sample))
+
+    def fetch(self, file: PubmedFile, folder: Path) -> Path:
+        """Download the file, unless the folder has it with the right checksum."""
+        url, path = self.url + file.name, folder / file.name
+        expected = _MD5.search(self._mirror.text(f"{url}.md5").lower())
+        if not expected:
+            raise OutageError(f"{url}.md5 holds no checksum. Try again later.")
+
+        def is_sound(candidate: Path) -> bool:
+            with candidate.open("rb") as content:
+                digest = hashlib.file_digest(content, lambda: hashlib.md5(usedforsecurity=False))
+            return digest.hexdigest() == expected[0]
+
+        if not (path.exists() and is_sound(path)):
+            self._mirror.download(url, path, is_sound)
+        return path
