@@ -76,6 +76,7 @@ def test_prose_is_one_abstract(text):
         ("<!DOCTYPE html><title>502 Bad Gateway</title>", "HTML page"),
         ('<?xml version="1.0"?>\n<!-- x --><html><body>Busy</body></html>', "HTML page"),
         ('<?xml version="1.0"?><!DOCTYPE PubmedArticleSet>', "ends before"),
+        ('{"source":"x","infons":{},"documents":[\n{"id":"1","passages":[]}\n]}', "BioC"),
         ("%PDF-1.7", "a PDF"),
         ("@article{key,\n title={A}}", "BibTeX"),
         ("%0 Journal Article\n%T A", "EndNote"),

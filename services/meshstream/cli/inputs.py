@@ -53,10 +53,9 @@ def noting_missing_text(records: Iterable[InputRecord]) -> Iterator[InputRecord]
                 empty += not record.title.strip()
         yield record
     if titles:
-        say(
-            f"{titles:,} of {citations:,} citations have no abstract, so only their titles were "
-            "read, which finds less. PubMed's CSV never has abstracts; its `PubMed` format does."
-        )
+        notice = f"{titles:,} of {citations:,} citations have no abstract; their titles were used."
+        remedy = " Abstracts find more: in PubMed, export the format `PubMed` and not CSV."
+        say(notice + remedy if titles == citations > 1 else notice)
     if empty:
         say(f"{empty:,} of {citations:,} citations have no title or abstract, and so no results.")
 

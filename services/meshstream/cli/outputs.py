@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import typer
 
@@ -23,26 +23,40 @@ T = TypeVar("T")
 def writing(
     out: Path | None = None, format: Format | None = None, inputs: Sequence[Path] = ()
 ) -> Iterator[Writer]:
-    """Yield the writer for -o and --format. The file appears whole, and is none of the inputs."""
-    out = None if out == STANDARD_INPUT else out
+    """Yield the writer for -o and --format."""
     format = format or (format_of(out.name) if out else Format.JSONL)
+    ending = None
+    with destination(out, inputs) as stream:
+        if format is Format.XLSX and stream.isatty():
+            raise MeshstreamError("A workbook cannot be shown on a terminal. Give -o NAME.xlsx.")
+        with open_writer(stream, format) as writer:
+            try:
+                yield writer
+            except typer.Exit as status:
+                ending = status
+        if writer.deletions_left_out:
+            say(f"{writer.deletions_left_out:,} deletions are left out: {format} cannot hold them.")
+        if ending:
+            raise ending
+
+
+@contextmanager
+def destination(out: Path | None, inputs: Sequence[Path] = ()) -> Iterator[IO[bytes]]:
+    """Yield standard output, or the file for -o, which appears whole and is none of the inputs."""
+    out = None if out == STANDARD_INPUT else out
     if out:
         _check_destination(out, inputs)
-    elif format is Format.XLSX and sys.stdout.isatty():
-        raise MeshstreamError("A workbook cannot be shown on a terminal. Give -o NAME.xlsx.")
     ending = None
     with (
         _quiet_when_reader_leaves(),
         replacing(out) if out else nullcontext(sys.stdout.buffer) as stream,
-        open_writer(stream, format) as writer,
     ):
         try:
-            yield writer
+            yield stream
         except typer.Exit as status:
             # Unreadable records set the exit status; the others' results are still wanted.
             ending = status
-    if writer.deletions_left_out:
-        say(f"{writer.deletions_left_out:,} deletions are left out: {format} cannot hold them.")
+        stream.flush()
     if ending:
         raise ending
 

@@ -21,6 +21,7 @@ _REFUSED = {
         "it is an HTML page, perhaps a server's error page. Download the file again."
     ),
     r"(?:%.*\n+)*@\w+\s*\{": f"it is BibTeX. {_EXPORT_AGAIN}",
+    r'\{\s*"(?:source|bioctype|PubTator3)"(?s:.*)"passages"': "it is BioC. Use PubTator's format.",
     r"%0 \w": f"it is EndNote's tagged format. {_EXPORT_AGAIN}",
     r"FN .*\nVR ": f"it is Web of Science's plain text. {_EXPORT_AGAIN}",
     r"version https://git-lfs": "it is a Git LFS pointer. Run `git lfs pull`.",

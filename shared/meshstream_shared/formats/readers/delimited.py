@@ -15,9 +15,12 @@ from meshstream_shared.formats.readers.columns import (
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.intake import MAX_RECORD_SIZE
 
+MAX_ROW_LINES = 500
+
 _DELIMITERS = ",\t;|"
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _LONGEST_HEADER = 20_000
+_UNCLOSED = f"a quoted cell is not closed properly within {MAX_ROW_LINES} lines, or is cut short"
 
 # An author list can be longer than the csv module's own limit.
 csv.field_size_limit(MAX_RECORD_SIZE)
@@ -103,14 +106,21 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row]:
     while True:
         taken.clear()
         try:
-            row = next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True))
+            row = next(
+                csv.reader(
+                    islice(feed(), MAX_ROW_LINES),
+                    delimiter=delimiter,
+                    skipinitialspace=True,
+                    strict=True,
+                )
+            )
         except StopIteration:
             return
         except csv.Error:
             again += reversed(taken[1:])
             number, line = taken[0]
             # Many programs write TSV with no quoting, and a title may open with a quotation.
-            fault = RecordError("a quoted cell is not closed properly, or the file is cut short")
+            fault = RecordError(_UNCLOSED)
             yield f"line {number}", line.split("\t") if delimiter == "\t" else fault
         else:
             yield f"line {taken[0][0]}", row

@@ -50,7 +50,8 @@ def _entry(record: RecordLines) -> Entry:
 
 
 def _fields(lines: list[str]) -> dict[str, Any]:
-    record = Medline.read(lines)
+    # Unwrapped first, since Biopython makes each line of some fields a value of its own.
+    record = Medline.read("\n".join(lines).replace(f"\n{INDENT}", " ").split("\n"))
 
     def text(tag: str) -> str:
         value = record.get(tag, "")

@@ -14,7 +14,7 @@ from meshstream_shared.errors import InputError
 from meshstream_shared.formats.readers.columns import HEADER_SEARCH_ROWS, NO_HEADER, find_header
 from meshstream_shared.formats.source import Entry, Source
 
-MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 300_000_000
 
 
 def read(source: Source) -> Iterator[Entry]:

@@ -6,13 +6,13 @@ from meshstream_shared.formats.tagged import Writable, headings_of, mentions_of
 from meshstream_shared.formats.writers.wording import one_line
 from meshstream_shared.records import Citation, Deletion, Enriched
 
-# Excel refuses a file whose first cell is "ID", and breaks the row of a cell that is too long.
 COLUMNS = (
     *("id", "pmid", "doi", "source_id", "title"),
     *("predicted_headings", "predicted_uis", "predicted_scores", "check_tags", "check_tag_uis"),
     *("malignancies", "malignancy_uis", "benign_mentions", "negated_mentions"),
     *("journal", "year", "added", "abstract", "model", "deleted"),
 )
+# Excel breaks the row of a cell that has more than 32,767 characters.
 LONGEST_CELL = 32_000
 
 
