@@ -1,17 +1,21 @@
 """`meshstream feed`"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from meshstream.cli.options import Broker, Files
+from meshstream.cli.options import Broker
 
 app = typer.Typer()
 
 
 @app.command(epilog="Example: meshstream feed pubmed21n1298.xml.gz --broker localhost:9092")
 def feed(
-    files: Files,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FILE...", help="Citation files or folders; - is standard input."),
+    ] = None,
     broker: Broker = None,
     indexed: Annotated[
         bool,
@@ -23,6 +27,18 @@ def feed(
     also_indexed: Annotated[
         bool, typer.Option("--also-indexed", help="Send to both topics, as suits NLM's files.")
     ] = False,
+    follow: Annotated[
+        bool,
+        typer.Option(
+            "--follow", help="Fetch NLM's update files as they appear, and send them to both."
+        ),
+    ] = False,
+    last: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Start the first --follow with the newest N files, not all."
+        ),
+    ] = None,
 ) -> None:
     """Send citations and deletions to citations.new, for the stages to enrich."""
     from meshstream.cli.inputs import reading
@@ -33,7 +49,15 @@ def feed(
 
     if indexed and also_indexed:
         raise typer.BadParameter("Give --indexed or --also-indexed, not both.")
-    settings = load_settings(broker=broker)
+    if follow and (files or indexed):
+        raise typer.BadParameter("--follow fetches its own files and sends them to both topics.")
+    if not follow and (last or not files):
+        raise typer.BadParameter("Give FILE..., or else --follow with or without --last.")
+    settings = load_settings(broker=broker, follow_last=last)
+    if not files:
+        from meshstream.feeder import follow as following
+
+        return following.follow(settings)
     topics = [NEW, INDEXED] if also_indexed else [INDEXED] if indexed else [NEW]
     faults: list[str] = []
     with reading(files) as records:
