@@ -8,6 +8,7 @@ from functools import cached_property
 
 from meshstream.demo import wheels
 from meshstream.pipeline import Pipeline
+from meshstream.serving.canary import canary
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.destination import replacing
@@ -21,7 +22,6 @@ from meshstream_shared.settings import Settings
 from meshstream_shared.vocabulary import Descriptor, Vocabulary
 
 MOST_HELD_OUT = 1_500
-_TRIAL = Citation(id="trial", title="Breast cancer in women", abstract="Rats received insulin.")
 
 
 class Starter:
@@ -54,7 +54,7 @@ class Starter:
     def _tried(self) -> Pipeline:
         pipeline = Pipeline(Bundle(self._settings.starter_model), self._settings)
         # This also compiles the kernels, which would otherwise count against the throughput.
-        pipeline.enrich([_TRIAL])
+        pipeline.enrich([canary(pipeline.bundle.id).citation], explain=True)
         return pipeline
 
     def _train(self) -> None:

@@ -65,7 +65,7 @@ def _introduce(weeks: Sequence[Week]) -> None:
 def _show_example(outcomes: Sequence[Outcome], vocabulary: Vocabulary) -> None:
     enriched = [record for outcome in outcomes for record in outcome.enriched]
     # The first that has something of every stage to show, however well it was indexed.
-    example = next((each for each in enriched if each.malignancies), enriched[0])
+    example = max(enriched, key=lambda each: (bool(each.malignancies), len(each.headings) >= 10))
     print("\nOne enriched citation:\n", flush=True)
     write_records([example], sys.stdout.buffer, Format.TABLE)
     gold = next(each for o in outcomes for each in o.week.gold if each.id == example.id)

@@ -1,0 +1,58 @@
+"""The pipeline, shared by all requests."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from meshstream.pipeline import BATCH_SIZE, Pipeline
+from meshstream_shared.batching import batched
+from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.records import Citation, Deletion, InputRecord, OutputRecord
+
+
+class Annotated(NamedTuple):
+    records: list[OutputRecord]
+    seconds: Counter[str]
+    """The time that these took in each stage."""
+
+
+class Annotator:
+    """One thread takes the batches in turn, so a short request overtakes most of a long one."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self.waiting = 0
+        self._thread = ThreadPoolExecutor(1, "annotator")
+        self._metrics = ServiceMetrics("gateway")
+        self._metrics.use_model(pipeline.bundle.id)
+
+    async def annotate(
+        self, records: Sequence[InputRecord], explain: bool = False, threshold: float | None = None
+    ) -> Annotated:
+        done = Annotated([], Counter())
+        self._metrics.records_in.inc(len(records))
+        self.waiting += len(records)
+        try:
+            with self._metrics.latency_seconds.time():
+                for batch in batched(records, BATCH_SIZE):
+                    work = self._thread.submit(self._process, batch, explain, threshold)
+                    results, seconds = await asyncio.wrap_future(work)
+                    done.records.extend(results)
+                    done.seconds.update(seconds)
+                    self.waiting -= len(batch)
+        finally:
+            self.waiting -= len(records) - len(done.records)
+        self._metrics.records_out.inc(len(records))
+        return done
+
+    def _process(
+        self, batch: list[InputRecord], explain: bool, threshold: float | None
+    ) -> Annotated:
+        before = Counter(self.pipeline.seconds)
+        citations = [record for record in batch if isinstance(record, Citation)]
+        with self._metrics.batch_seconds.time():
+            enriched = iter(self.pipeline.enrich(citations, explain, threshold))
+        records = [each if isinstance(each, Deletion) else next(enriched) for each in batch]
+        return Annotated(records, Counter(self.pipeline.seconds) - before)

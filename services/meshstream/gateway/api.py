@@ -1,0 +1,166 @@
+"""The routes."""
+
+import asyncio
+import io
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import StreamingResponse
+from fastapi.staticfiles import StaticFiles
+
+from meshstream.gateway import openapi
+from meshstream.gateway.annotator import Annotator
+from meshstream.gateway.listeners import MOST_LISTENERS
+from meshstream.gateway.live import Live
+from meshstream.gateway.local_live import LocalLive
+from meshstream.gateway.openapi import TAKES_FILE, TAKES_RECORDS, answers, one_or_many, ref
+from meshstream.gateway.uploads import body_of, file_records, json_records
+from meshstream.gateway.views import Converted, Fault, ModelFacts
+from meshstream_shared.errors import MeshstreamError, OutageError
+from meshstream_shared.filters import RecordFilter
+from meshstream_shared.formats.names import SUFFIXES, Format
+from meshstream_shared.formats.writing import write_records
+from meshstream_shared.settings import Settings
+from meshstream_shared.settings.model import STARTER
+
+Threshold = Annotated[
+    float | None, Query(ge=0, le=1, description="Give the headings at least this probable.")
+]
+FileName = Annotated[str, Query(max_length=255, description="The file's name, for messages.")]
+
+
+def create_app(settings: Settings, live: Live, annotator: Annotator | None) -> FastAPI:
+    # FastAPI's own documentation pages would load their scripts from another site.
+    app = FastAPI(openapi_url=None)
+    app.add_exception_handler(MeshstreamError, _explain)
+    app.add_exception_handler(RequestValidationError, _explain)
+    app.include_router(_annotating(settings, live, annotator), prefix="/v1")
+    app.include_router(_watching(live, annotator), prefix="/v1")
+    document = openapi.describe(app, needs_token=settings.gateway_token is not None)
+    page = StaticFiles(packages=[("meshstream.gateway", "page")])
+    app.mount("/page", page)
+
+    @app.get("/")
+    async def index(request: Request) -> Response:
+        return await page.get_response("index.html", request.scope)
+
+    @app.get("/openapi.json")
+    async def description() -> Response:
+        return _json(document)
+
+    return app
+
+
+def _annotating(settings: Settings, live: Live, annotator: Annotator | None) -> APIRouter:
+    routes = APIRouter(default_response_class=Response)
+    records_out = answers(one_or_many("Enriched", "Deletion"))
+    file_out = answers({"type": "string", "format": "binary"}, "application/octet-stream")
+
+    @routes.post("/annotate", responses=records_out, openapi_extra=TAKES_RECORDS)
+    async def annotate(
+        request: Request,
+        threshold: Threshold = None,
+        explain: Annotated[bool, Query(description="Add each heading's strongest words.")] = False,
+        private: Annotated[bool, Query(description="Keep the results from listeners.")] = False,
+    ) -> Response:
+        """Enrich a record, or a list of them in order. Nothing is written to Kafka."""
+        body = await body_of(request, settings)
+        records, is_list = await asyncio.to_thread(json_records, body, settings)
+        annotated = await _needed(annotator).annotate(records, explain, threshold)
+        if isinstance(live, LocalLive) and not private:
+            live.add(annotated)
+        return _json(annotated.records if is_list else annotated.records[0])
+
+    @routes.post("/convert", responses=answers(ref("Converted")), openapi_extra=TAKES_FILE)
+    async def convert(request: Request, name: FileName = "the file") -> Response:
+        """Read a file of citations, in any format, into input records."""
+        body = await body_of(request, settings)
+        records, faults, notices = await asyncio.to_thread(file_records, body, name, settings)
+        return _json(Converted(msgspec.to_builtins(records), faults, notices))
+
+    @routes.post("/export", responses=file_out, openapi_extra=TAKES_FILE)
+    async def export(
+        request: Request,
+        name: FileName = "the file",
+        format: Format = Format.JSONL,
+        threshold: Threshold = None,
+        skip_unreadable: Annotated[bool, Query(description="Else such a record is a 422.")] = False,
+    ) -> Response:
+        """Enrich a file of citations, and give it back in any format. Listeners are not told."""
+        body = await body_of(request, settings)
+        upload = await asyncio.to_thread(file_records, body, name, settings, format.keeps_originals)
+        if upload.faults and not skip_unreadable:
+            raise HTTPException(422, upload.faults[0])
+        annotated = await _needed(annotator).annotate(upload.records, threshold=threshold)
+        file = io.BytesIO()
+        await asyncio.to_thread(write_records, annotated.records, file, format)
+        suffix = next((suffix for suffix, each in SUFFIXES.items() if each is format), ".txt")
+        saved_as = {"Content-Disposition": f'attachment; filename="meshstream{suffix}"'}
+        return Response(file.getvalue(), headers=saved_as, media_type="application/octet-stream")
+
+    @routes.get("/model", responses=answers(ref("ModelFacts")))
+    async def model() -> Response:
+        """Describe the model that annotates requests."""
+        pipeline = _needed(annotator).pipeline
+        own, is_starter = pipeline.bundle.manifest, settings.model == STARTER
+        return _json(
+            ModelFacts(
+                own.id, is_starter, own.recipe, own.mesh_edition, pipeline.threshold, own.credit
+            )
+        )
+
+    return routes
+
+
+def _watching(live: Live, annotator: Annotator | None) -> APIRouter:
+    routes = APIRouter(default_response_class=Response)
+
+    @routes.get("/events", responses=answers({"type": "string"}, "text/event-stream"))
+    async def events(
+        heading: Annotated[
+            list[str] | None,
+            Query(max_length=50, description="Only with one of these headings, or one beneath."),
+        ] = None,
+        malignancy: Annotated[bool, Query(description="Only those that mention one.")] = False,
+        since: Annotated[str | None, Query(description="Only those added since this day.")] = None,
+    ) -> Response:
+        """Follow the stream's results from now on.
+
+        A plain event is an enriched record. A `deleted` event is a deletion, which passes every
+        filter. A `missed` event counts the records that this listener was too slow for.
+        """
+        vocabulary = annotator.pipeline.bundle.vocabulary if annotator else None
+        wanted = await asyncio.to_thread(RecordFilter.build, heading, malignancy, since, vocabulary)
+        if len(live.listeners) >= MOST_LISTENERS:
+            raise HTTPException(503, f"{MOST_LISTENERS} are listening. Use `meshstream subscribe`.")
+        return StreamingResponse(
+            live.listeners.events(wanted),
+            headers={"X-Accel-Buffering": "no"},
+            media_type="text/event-stream",
+        )
+
+    @routes.get("/live", responses=answers(ref("Snapshot")))
+    async def snapshot() -> Response:
+        """Give all that the Live page shows."""
+        return _json(live.snapshot())
+
+    return routes
+
+
+def _needed(annotator: Annotator | None) -> Annotator:
+    if annotator is None:
+        raise HTTPException(503, "This gateway has no model. Start it with --model to annotate.")
+    return annotator
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    detail = str(error)
+    if isinstance(error, RequestValidationError):
+        detail = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+    return _json(Fault(detail), 503 if isinstance(error, OutageError) else 422)
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")

@@ -1,0 +1,71 @@
+"""The API's description. FastAPI finds the parameters; the bodies come from the record types."""
+
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+
+from meshstream.gateway.views import Converted, Fault, ModelFacts, Snapshot
+from meshstream_shared.records import Citation, Deletion, Enriched
+
+_PLACE = "#/components/schemas/{name}"
+_TYPES = (Citation, Deletion, Enriched, Converted, Fault, ModelFacts, Snapshot)
+_FAULTS = {
+    401: "The token is missing or wrong.",
+    403: "The request comes from another web site.",
+    413: "The request is over a limit.",
+    422: "A parameter or a record cannot be used.",
+    503: "The gateway is busy, has no model, or cannot reach a server that it needs.",
+}
+_EXAMPLE = {
+    "title": "Tamoxifen after surgery for breast cancer",
+    "abstract": "We followed 212 women with ductal carcinoma for five years.",
+}
+
+
+def ref(name: str) -> dict[str, Any]:
+    return {"$ref": _PLACE.format(name=name)}
+
+
+def one_or_many(*names: str) -> dict[str, Any]:
+    one = [ref(name) for name in names]
+    return {"anyOf": [*one, {"type": "array", "items": {"anyOf": one}}]}
+
+
+def answers(schema: dict[str, Any], media: str = "application/json") -> dict[int | str, Any]:
+    fault = {"application/json": {"schema": ref("Fault")}}
+    return {
+        200: {"content": {media: {"schema": schema}}},
+        **{status: {"description": text, "content": fault} for status, text in _FAULTS.items()},
+    }
+
+
+def _body(media: str, schema: dict[str, Any], example: object) -> dict[str, Any]:
+    content = {media: {"schema": schema, "example": example}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+TAKES_RECORDS = _body("application/json", one_or_many("Input"), _EXAMPLE)
+TAKES_FILE = _body(
+    "application/octet-stream",
+    {"type": "string", "format": "binary"},
+    "TY  - JOUR\nTI  - {title}\nAB  - {abstract}\nER  - \n".format_map(_EXAMPLE),
+)
+
+
+def describe(app: FastAPI, needs_token: bool) -> dict[str, Any]:
+    _, schemas = msgspec.json.schema_components(_TYPES, ref_template=_PLACE)
+    schemas["Input"] = {
+        "description": "Needs some text or an identifier. `mesh` never reaches a prediction.",
+        "type": "object",
+        "properties": schemas.pop("Citation")["properties"] | {"deleted": {"type": "boolean"}},
+    }
+    document = get_openapi(title="meshstream", version=version("meshstream"), routes=app.routes)
+    document["components"] = {
+        "schemas": document.get("components", {}).get("schemas", {}) | schemas,
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+    }
+    document["security"] = [{"token": []}] if needs_token else []
+    return document

@@ -1,0 +1,43 @@
+// Elements are built from nodes and strings, never from markup, so users' text stays text.
+
+export const byId = (id) => document.getElementById(id);
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+export const html = (tag, attributes, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const empty = (message) => html("p", { class: "empty" }, message);
+
+export function list(kind, items, whenEmpty) {
+  return items.length ? html("ul", { class: kind }, items) : empty(whenEmpty);
+}
+
+export function bar(share) {
+  const fill = html("span", {});
+  fill.style.width = `${100 * share}%`;
+  return html("span", { class: "bar", "aria-hidden": true }, fill);
+}
+
+/** Replace an element's content only if it differs, which spares a selection or a reader. */
+export function show(id, ...children) {
+  const element = byId(id);
+  const next = filled(element.cloneNode(), {}, children);
+  if (!next.isEqualNode(element)) element.replaceChildren(...next.childNodes);
+}
+
+export function announce(id, message) {
+  show(id, message);
+  byId(id).hidden = !message;
+}
+
+export const whole = (number) => Math.round(number).toLocaleString("en");
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;

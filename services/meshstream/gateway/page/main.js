@@ -1,0 +1,28 @@
+import { json } from "./api.js";
+import { byId, show } from "./dom.js";
+import { followStream, redraw } from "./live.js";
+import "./try.js";
+
+function showView() {
+  const view = location.hash === "#try" ? "try" : "live";
+  for (const link of document.querySelectorAll("nav a")) {
+    const name = link.hash.slice(1);
+    link.ariaCurrent = name === view ? "page" : null;
+    byId(`${name}-view`).hidden = name !== view;
+  }
+  redraw();
+}
+
+async function describeModel() {
+  // A gateway may have no model. Try it says so when it is used.
+  const model = await json("model").catch(() => null);
+  if (!model) return;
+  byId("starter").hidden = !model.starter;
+  show("credit", `Model ${model.id}. MeSH ${model.mesh_edition}. ${model.credit}.`);
+}
+
+addEventListener("hashchange", showView);
+addEventListener("resize", redraw);
+showView();
+describeModel();
+followStream();

@@ -1,0 +1,69 @@
+"""The little that scoring needs of a prediction or an answer."""
+
+from datetime import UTC, date, datetime
+from typing import Self, TypeAlias
+
+from msgspec import Struct
+
+from meshstream.scoreboard.answers import answer_uis
+from meshstream_shared.records import Deletion, Enriched, InputRecord, OutputRecord
+from meshstream_shared.simulation import SIMULATION_PREFIX, is_simulated
+from meshstream_shared.vocabulary import Vocabulary
+
+_MOST_MALIGNANCIES = 20
+_LONGEST_NAME = 80
+
+
+class Prediction(Struct, frozen=True, array_like=True):
+    run: str | None
+    """The simulation that it belongs to; None for real traffic."""
+    week: str
+    headings: list[str]
+    malignancies: list[str]
+
+
+class Predicted(Struct, frozen=True, array_like=True, tag=0):
+    id: str
+    time_ms: int
+    prediction: Prediction | None
+    """None withdraws the earlier one."""
+
+    @classmethod
+    def of(cls, record: OutputRecord, time_ms: int) -> Self:
+        if isinstance(record, Deletion):
+            return cls(record.id, time_ms, None)
+        run, week = _run_and_week(record, time_ms)
+        headings = [heading.ui for heading in record.headings]
+        malignancies = dict.fromkeys(
+            " ".join(mention.text.casefold().split())[:_LONGEST_NAME]
+            for mention in record.malignancies
+            if not mention.negated and mention.behavior != "benign"
+        )
+        prediction = Prediction(run, week, headings, [*malignancies][:_MOST_MALIGNANCIES])
+        return cls(record.id, time_ms, prediction)
+
+
+class Answered(Struct, frozen=True, array_like=True, tag=1):
+    id: str
+    time_ms: int
+    answer: list[str] | None
+    """None withdraws the earlier one."""
+
+    @classmethod
+    def of(cls, record: InputRecord, time_ms: int, vocabulary: Vocabulary | None) -> Self:
+        uis = None if isinstance(record, Deletion) else answer_uis(record, vocabulary)
+        return cls(record.id, time_ms, uis or None)
+
+
+Event: TypeAlias = Predicted | Answered
+
+
+def _run_and_week(record: Enriched, time_ms: int) -> tuple[str | None, str]:
+    if record.batch and is_simulated(record):
+        run, _, week = record.batch.removeprefix(SIMULATION_PREFIX).partition(":")
+        return run[:_LONGEST_NAME], week[:_LONGEST_NAME]
+    if record.batch:
+        return None, record.batch[:_LONGEST_NAME]
+    arrival = datetime.fromtimestamp(time_ms / 1000, UTC).date()
+    year, number, _ = (date.fromisoformat(record.added) if record.added else arrival).isocalendar()
+    return None, f"{year}-W{number:02}"

@@ -1,0 +1,80 @@
+"""Predictions and answers into one topic, where the Faust agent finds them in order.
+
+This part is plain aiokafka, because Faust would also read what a worker wrote and then aborted.
+"""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+import msgspec
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError
+
+from meshstream.scoreboard.events import Answered, Event, Predicted
+from meshstream.scoreboard.gauges import SKIPPED
+from meshstream.scoreboard.topics import EVENTS
+from meshstream_shared.errors import RecordError
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_consumer, open_producer
+from meshstream_shared.streaming.messages import read_input, read_output
+from meshstream_shared.streaming.topics import ENRICHED, INDEXED, group_name, topic_name
+from meshstream_shared.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+SOURCES = (ENRICHED, INDEXED)
+
+
+class Merger:
+    def __init__(self, settings: Settings, vocabulary: Vocabulary | None) -> None:
+        self.group = group_name(settings, "scoreboard-merger")
+        self._settings = settings
+        self._vocabulary = vocabulary
+
+    async def run(self) -> None:
+        """At least once and in order, which is all that the board needs."""
+        sources = [topic_name(self._settings, topic) for topic in SOURCES]
+        async with (
+            open_producer(self._settings) as producer,
+            open_consumer(self._settings, *sources, group_id=self.group) as consumer,
+        ):
+            saved: dict[TopicPartition, int] = {}
+            while True:
+                fetched = await consumer.getmany(timeout_ms=500, max_records=1000)
+                async with asyncio.timeout(REQUEST_SECONDS):
+                    await self._forward([m for batch in fetched.values() for m in batch], producer)
+                    saved = await _save_place(consumer, saved)
+
+    async def _forward(self, messages: list[ConsumerRecord], producer: AIOKafkaProducer) -> None:
+        topic = topic_name(self._settings, EVENTS)
+        deliveries = [
+            await producer.send(topic, msgspec.msgpack.encode(event), event.id.encode())
+            for event in map(self._read, messages)
+            if event
+        ]
+        await asyncio.gather(*deliveries)
+
+    def _read(self, message: ConsumerRecord) -> Event | None:
+        try:
+            if message.topic == topic_name(self._settings, ENRICHED):
+                return Predicted.of(read_output(message.key, message.value), message.timestamp)
+            record = read_input(message.key, message.value)
+            return Answered.of(record, message.timestamp, self._vocabulary)
+        except (RecordError, ValueError, OverflowError) as error:
+            SKIPPED.inc()
+            place = f"{message.topic}, partition {message.partition}, offset {message.offset}"
+            log.warning("Skipped %s: %.300s", place, error)
+            return None
+
+
+async def _save_place(
+    consumer: AIOKafkaConsumer, saved: dict[TopicPartition, int]
+) -> dict[TopicPartition, int]:
+    # A commit that a rebalance overtakes only means that some events are sent again.
+    with suppress(CommitFailedError, IllegalStateError):
+        places = {each: await consumer.position(each) for each in consumer.assignment()}
+        if places != saved:
+            await consumer.commit(places)
+        return places
+    return saved

@@ -1,0 +1,136 @@
+"""The scoreboard as a process: the merger, the Faust application, and a watch over both."""
+
+import asyncio
+import logging
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+import msgspec
+from aiokafka import TopicPartition
+from prometheus_client import REGISTRY
+
+from meshstream.scoreboard.answers import vocabulary_at_hand
+from meshstream.scoreboard.application import Scorekeeper
+from meshstream.scoreboard.gauges import ScoreCollector
+from meshstream.scoreboard.merging import SOURCES, Merger
+from meshstream.scoreboard.summary import Summary
+from meshstream.scoreboard.topics import EVENTS, SUMMARY, ensure_own_topics
+from meshstream_shared.errors import OutageError
+from meshstream_shared.health import readiness
+from meshstream_shared.settings import Settings
+from meshstream_shared.stopping import cancel_on_signal
+from meshstream_shared.streaming import clients
+from meshstream_shared.streaming.offsets import progress_of
+from meshstream_shared.streaming.relay import RETRY_SECONDS
+from meshstream_shared.streaming.topics import ensure_topics, topic_name
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 1
+_STALL_SECONDS = 120
+_STOP_SECONDS = 8
+
+
+def serve(settings: Settings) -> None:
+    clients.broker_of(settings)
+    if settings.log_level != "debug":
+        # Faust draws tables in the log, and warns of every pause in the traffic.
+        for library in ("faust", "mode"):
+            logging.getLogger(library).setLevel(logging.CRITICAL)
+    with asyncio.Runner() as runner, suppress(asyncio.CancelledError):
+        try:
+            runner.run(_serve(settings))
+        except OutageError as error:
+            # A Faust application cannot be started twice, nor be trusted to end its threads.
+            log.warning("%s Starting afresh.", error)
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
+async def _serve(settings: Settings) -> None:
+    cancel_on_signal()
+    vocabulary = vocabulary_at_hand(settings)
+    sources = await _source_partitions(settings)
+    merger = Merger(settings, vocabulary)
+    with tempfile.TemporaryDirectory(prefix="meshstream-faust-") as folder:
+        keeper = Scorekeeper(settings, vocabulary, folder)
+        starting = asyncio.create_task(keeper.app.start())
+        tasks = [
+            asyncio.create_task(merger.run()),
+            asyncio.create_task(_publish(settings, keeper)),
+            asyncio.create_task(_watch(settings, keeper, starting, {merger.group: sources})),
+        ]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            for each in tasks:
+                each.cancel()
+            # Leaving the group politely spares the next process a wait for this one.
+            stopping = asyncio.create_task(keeper.app.stop())
+            await asyncio.wait([stopping, *tasks], timeout=_STOP_SECONDS)
+
+
+async def _source_partitions(settings: Settings) -> list[TopicPartition]:
+    while True:
+        try:
+            counts = await ensure_topics(settings, SOURCES)
+            await ensure_own_topics(settings)
+        except OutageError as error:
+            readiness.waiting(str(error))
+            await asyncio.sleep(RETRY_SECONDS)
+        else:
+            return [
+                TopicPartition(topic_name(settings, topic), number)
+                for topic, count in counts.items()
+                for number in range(count)
+            ]
+
+
+async def _publish(settings: Settings, keeper: Scorekeeper) -> None:
+    collector = ScoreCollector()
+    REGISTRY.register(collector)
+    published = None
+    async with clients.open_producer(settings) as producer:
+        while True:
+            collector.summary = summary = keeper.board.summary() if keeper.board else Summary()
+            if keeper.board and summary != published:
+                topic, value = topic_name(settings, SUMMARY), msgspec.json.encode(summary)
+                async with asyncio.timeout(clients.REQUEST_SECONDS):
+                    await producer.send_and_wait(topic, value, b"summary")
+                published = summary
+            await asyncio.sleep(_TICK_SECONDS)
+
+
+async def _watch(
+    settings: Settings,
+    keeper: Scorekeeper,
+    starting: "asyncio.Task[None]",
+    merged: dict[str, list[TopicPartition]],
+) -> None:
+    """Measure lag, and notice what Faust keeps quiet: that it has crashed, or idles for ever."""
+    app = keeper.app
+    groups = merged | {app.conf.id: [TopicPartition(topic_name(settings, EVENTS), 0)]}
+    mark, moved = None, time.monotonic()
+    async with clients.open_admin(settings) as admin, clients.open_consumer(settings) as consumer:
+        while True:
+            if keeper.failure:
+                raise keeper.failure
+            if cause := app.crash_reason or (starting.done() and starting.exception()):
+                raise OutageError(f"Faust stopped: {cause!r}.")
+            working = starting.done() and not app.rebalancing
+            if working:
+                readiness.ready()
+            else:
+                readiness.waiting("Joining the group and restoring the table.", level=logging.INFO)
+            async with asyncio.timeout(clients.REQUEST_SECONDS):
+                merging, joining = [await progress_of(admin, consumer, *g) for g in groups.items()]
+            keeper.metrics.lag.set(merging.lag + joining.lag if keeper.board else 0)
+            reached = (joining.committed, keeper.restored)
+            if reached != mark or (working and not joining.lag):
+                mark, moved = reached, time.monotonic()
+            elif time.monotonic() - moved > _STALL_SECONDS:
+                raise OutageError(f"Faust has made no progress for {_STALL_SECONDS} s.")
+            await asyncio.sleep(_TICK_SECONDS)

@@ -1,0 +1,81 @@
+"""A real gateway process, and a browser for its page."""
+
+import json
+import re
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+TOKEN = "an-example-token-of-some-length"
+QUIET_BROWSER = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"`{name}` is not on PATH")
+
+
+def client_of(services, **options):
+    import httpx
+
+    url = re.search(r"The page is at (\S+)", services.log())[1]
+    return httpx.Client(base_url=url, trust_env=False, timeout=120, **options)
+
+
+@contextmanager
+def running_gateway(**settings):
+    """Yield a client of `meshstream serve gateway`, which has no broker unless given one."""
+    from meshstream.serving.children import running
+    from meshstream_shared.settings import load_settings
+
+    with (
+        running(load_settings(port=0, **settings), "gateway") as services,
+        client_of(services) as client,
+    ):
+        yield client
+        assert "Traceback" not in services.log()
+
+
+@contextmanager
+def listening(client, **filters):
+    """Yield the (kind, data) of each server-sent event from now on."""
+
+    def events(lines):
+        kind = "message"
+        for line in lines:
+            if line.startswith("event: "):
+                kind = line.removeprefix("event: ")
+            elif line.startswith("data: "):
+                yield kind, json.loads(line.removeprefix("data: "))
+                kind = "message"
+
+    with client.stream("GET", "/v1/events", params=filters) as response:
+        assert response.headers["content-type"].startswith("text/event-stream")
+        lines = response.iter_lines()
+        assert next(lines) == ": listening"
+        yield events(lines)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import expect, sync_playwright
+
+    path = program("chromium")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def gateway(bundle):
+    with running_gateway(model=str(bundle), gateway_max_records=50, gateway_max_bytes=200_000) as c:
+        yield c
