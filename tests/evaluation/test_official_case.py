@@ -16,5 +16,5 @@ def test_the_measures_equal_the_official_evaluators(reference):
         *("--vocabulary", reference / "data/mesh/mesh-2024.tsv.gz", "--json"),
     )
     ours = json.loads(done.stdout)
-    for name, value in list(json.loads((case / "expected.json").read_text()).items())[:10]:
+    for name, value in json.loads((case / "expected.json").read_text()).items():
         assert ours[name] == pytest.approx(value, abs=TOLERANCES.get(name.split("_")[0], 1e-6))

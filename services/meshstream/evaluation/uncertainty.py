@@ -1,0 +1,37 @@
+"""How far to trust a score: the bootstrap over citations, and the calibration of probabilities."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 1_000
+CALIBRATION_BINS = 10
+
+Interval: TypeAlias = tuple[float, float]
+
+
+def resampled_micro_f(tallies: ArrayLike) -> NDArray[np.float64]:
+    """Micro-F on resamples of the citations, given each one's (right, predicted, gold).
+
+    As many citations are always resampled alike, so two systems' results subtract in pairs.
+    """
+    right, predicted, gold = np.asarray(tallies, np.int64).T
+    sizes = predicted + gold
+    chance = np.random.default_rng(0)
+    draws = (chance.integers(len(right), size=len(right)) for _ in range(RESAMPLES))
+    return np.array([2 * right[draw].sum() / max(sizes[draw].sum(), 1) for draw in draws])
+
+
+def interval(resampled: NDArray[np.float64]) -> Interval:
+    """The middle 95%."""
+    low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
+    return low, high
+
+
+def calibration_error(probabilities: ArrayLike, right: ArrayLike) -> float:
+    """The gap between mean probability and share right in bins of equal width, by their sizes."""
+    chances = np.asarray(probabilities, float)
+    bins = np.minimum((chances * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    gaps = np.bincount(bins, chances - np.asarray(right, float))
+    return float(np.abs(gaps).sum() / len(chances))

@@ -1,0 +1,39 @@
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from meshstream import Pipeline
+from meshstream.evaluation.cases import Pairing
+from meshstream.evaluation.model_run import predict
+from meshstream.training.corpus import Corpus
+from meshstream.training.mti import with_mti
+from meshstream.training.recipes import PAPER
+from meshstream.training.trainer import train
+from meshstream_shared.errors import InputError
+from tests.support.corpus import GOUT, VOCABULARY, citations
+
+
+def with_unguessable_gout(plain):
+    """Nothing in the text tells which citations have Gout."""
+    chance = random.Random(0)
+    return [replace(x, mesh=[*x.mesh, GOUT]) if chance.random() < 0.4 else x for x in plain]
+
+
+def test_a_ranker_learns_what_only_mti_knows(tmp_path):
+    labelled = with_unguessable_gout(citations(640))
+    training, test = labelled[:600], labelled[600:]
+    mti = {each.id: each.mesh for each in labelled[200:]}
+    uncovered_validation = Corpus.of(training, VOCABULARY, citations(60, first_pmid=5_001))
+    corpus, recipe = with_mti(uncovered_validation, PAPER, mti)
+    assert len(corpus.validation) == 80
+    assert not {x.id for x in corpus.validation} & {x.id for x in corpus.training}
+
+    model = train(corpus, VOCABULARY, tmp_path / "model", replace(recipe, cut="threshold"))
+    predicted = predict(Pipeline.load(model.path), Pairing(test), mti)
+    assert [GOUT in predicted[x.id] for x in test] == [GOUT in x.mesh for x in test]
+
+
+def test_output_for_other_citations_is_refused():
+    with pytest.raises(InputError, match="0 training citations have MTI output"):
+        with_mti(Corpus.of(citations(100), VOCABULARY), PAPER, {"999": ["Gout"]})
