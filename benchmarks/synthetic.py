@@ -1,0 +1,105 @@
+"""Writes a synthetic corpus, ten times the real one, to measure time and memory. Never accuracy.
+
+python -m benchmarks.synthetic --data $DATA --out synthetic.jsonl.gz [--times 10]
+
+Each citation joins the first half of a real one to the second half of another on a like subject.
+Mere copies would keep the dictionary small, so each round respells some rare words and trades
+some rare headings for unused ones, as many as Heaps' law, fitted on the real corpus, asks for.
+"""
+
+import argparse
+import gzip
+import json
+import math
+import random
+import re
+from collections import Counter
+from pathlib import Path
+from string import ascii_lowercase
+
+from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.formats.reading import read_records
+from meshstream_shared.progress import say, tracked
+
+WORD = re.compile(r"([a-z]{3,})")
+RARE = 3
+
+
+class Growth:
+    """Heaps' law: the number of distinct items grows as a power of the corpus's size."""
+
+    def __init__(self, item_lists):
+        self.counts, half = Counter(), set()
+        for place, items in enumerate(item_lists):
+            self.counts.update(items)
+            half.update(items if place % 2 else ())
+        self.exponent = math.log2(len(self.counts) / len(half))
+        self._rare = sorted(item for item, count in self.counts.items() if count <= RARE)
+
+    def to_rename(self, round_number, chance):
+        """Rare items that must become new ones in this round; none in round 0."""
+        gain = (round_number + 1) ** self.exponent - max(round_number, 1) ** self.exponent
+        return chance.sample(self._rare, min(round(gain * len(self.counts)), len(self._rare)))
+
+
+def synthetic(citations, vocabulary, times, seed=0):
+    chance = random.Random(seed)
+    words = Growth(WORD.findall(f"{each.title} {each.abstract}") for each in citations)
+    headings = Growth(each.mesh for each in citations)
+    unused = [each.ui for each in vocabulary if each.ui not in headings.counts]
+    chance.shuffle(unused)
+    say(f"Heaps' exponents: {words.exponent:.2f} for words, {headings.exponent:.2f} for headings")
+    for number in range(times):
+        mark = "zq" + "".join(ascii_lowercase[int(digit)] for digit in str(number))
+        spellings = {word: mark + word for word in words.to_rename(number, chance)}
+        traded = {ui: unused.pop() for ui in headings.to_rename(number, chance) if unused}
+        # A heading follows the first halves or the second, so it stays as frequent as it was.
+        with_first = {ui for ui in headings.counts if chance.random() < 0.5}
+        order = sorted(citations, key=lambda each: _subject(each, headings.counts, chance))
+        for place, (first, second) in enumerate(zip(order, order[1:] + order[:1], strict=True)):
+            mesh = [ui for ui in first.mesh if ui in with_first]
+            mesh += [ui for ui in second.mesh if ui not in with_first]
+            yield {
+                "id": f"synthetic-{number}-{place}",
+                "title": _respelled(_spliced(first.title, second.title), spellings),
+                "abstract": _respelled(_spliced(first.abstract, second.abstract), spellings),
+                "journal": first.journal,
+                "year": first.year,
+                "mesh": [traded.get(ui, ui) for ui in mesh or first.mesh],
+            }
+
+
+def _subject(citation, counts, chance):
+    """One of its more specific headings, and a random place among those that share it."""
+    specific = sorted(citation.mesh, key=counts.get)[: len(citation.mesh) // 2 + 1]
+    return chance.choice(specific), chance.random()
+
+
+def _spliced(first, second):
+    opening = first[: first.find(" ", len(first) // 2) + 1]
+    return opening + second[second.find(" ", len(second) // 2) + 1 :]
+
+
+def _respelled(text, spellings):
+    pieces = WORD.split(text)
+    return "".join(map(spellings.get, pieces, pieces))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--out", type=Path, required=True, help="gzipped JSON Lines")
+    parser.add_argument("--times", type=int, default=10)
+    options = parser.parse_args()
+    citations = list(read_records(sorted(options.data.glob("medline/train-*.jsonl.gz"))))
+    records = synthetic(
+        citations, read_vocabulary(options.data / "mesh" / "mesh-2024.tsv.gz"), options.times
+    )
+    size = options.times * len(citations)
+    with gzip.open(options.out, "wt", encoding="utf-8", compresslevel=1) as out:
+        out.writelines(json.dumps(record) + "\n" for record in tracked(records, "Writing", size))
+    say(f"Wrote {size:,} synthetic citations to {options.out}")
+
+
+if __name__ == "__main__":
+    main()
