@@ -16,7 +16,7 @@ from meshstream.serving.children import running
 from meshstream.serving.services import STAGES
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.settings import load_settings
-from tests.support.other_client import read, wait_for, wait_until_drained
+from tests.support.other_client import PATIENCE_SECONDS, read, wait_for, wait_until_drained
 
 SESSION_SECONDS = 3
 
@@ -103,11 +103,11 @@ class Trial:
         (self._folder / "next").symlink_to(copy)
         (self._folder / "next").replace(self._folder / "current")
 
-    def verdict(self):
+    def verdict(self, patience):
         """Send the rest, wait for a lag of zero, and account for every input."""
         self._sender.finish()
         started = time.monotonic()
-        wait_until_drained(self.settings)
+        wait_until_drained(self.settings, seconds=patience)
         settled = time.monotonic() - started
         enriched, letters = read(self.settings, "enriched"), read(self.settings, "dead-letters")
         pipelines = {
@@ -134,7 +134,7 @@ def run_trial(folder, bundle, citations, faults, **settings):
             for name, *arguments in faults:
                 print(time.strftime("%X"), name, *arguments, flush=True)
                 getattr(trial, name)(*arguments)
-            return trial.verdict() | {"log": trial.services.log()}
+            return trial.verdict(PATIENCE_SECONDS + citations / 20) | {"log": trial.services.log()}
         except BaseException:
             print(trial.services.log())
             raise

@@ -4,6 +4,9 @@ import asyncio
 import logging
 import signal
 from contextlib import suppress
+from typing import Any
+
+from aiokafka.errors import KafkaError
 
 from meshstream.pipeline import Step
 from meshstream.serving.handler import StageHandler
@@ -22,6 +25,12 @@ def serve(step: Step, settings: Settings) -> None:
         asyncio.run(_serve(step, settings))
 
 
+def _report_unless_kafkas(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A failed producer repeats its error in futures of its own; the relay has reported it."""
+    if not isinstance(context.get("exception"), KafkaError):
+        loop.default_exception_handler(context)
+
+
 async def _serve(step: Step, settings: Settings) -> None:
     task = asyncio.current_task()
     assert task
@@ -30,6 +39,7 @@ async def _serve(step: Step, settings: Settings) -> None:
         asyncio.get_running_loop().add_signal_handler(
             number, lambda: task.cancelling() or task.cancel()
         )
+    asyncio.get_running_loop().set_exception_handler(_report_unless_kafkas)
     metrics = ServiceMetrics(step.name)
     while True:
         try:

@@ -17,7 +17,7 @@ from meshstream_shared.health import readiness
 from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.claims import Claim, Route, claim
-from meshstream_shared.streaming.clients import open_consumer
+from meshstream_shared.streaming.clients import abandon, open_consumer
 from meshstream_shared.streaming.messages import Outgoing
 from meshstream_shared.streaming.topics import DEAD_LETTERS, ensure_topics, group_name, topic_name
 
@@ -39,10 +39,11 @@ async def relay(
     handler: Handler,
     metrics: ServiceMetrics,
 ) -> None:
-    """Run until cancelled. Any trouble with Kafka is met by reconnecting from scratch."""
+    """Run until cancelled, alone in the event loop. After any Kafka error, start afresh."""
     # One thread, so that a batch abandoned by one session never runs beside the next one's.
     thread = ThreadPoolExecutor(1)
     handle = partial(asyncio.get_running_loop().run_in_executor, thread, handler)
+    earlier_tasks = asyncio.all_tasks()
     while True:
         try:
             counts = await ensure_topics(settings, [reads, writes, DEAD_LETTERS])
@@ -51,6 +52,8 @@ async def relay(
                 await _Session(route, consumer, handle, metrics).run(reads)
         except OutageError as error:
             readiness.waiting(str(error), "kafka")
+            # A client that could not stop politely leaves tasks that would retry for ever.
+            abandon(asyncio.all_tasks() - earlier_tasks)
             await asyncio.sleep(RETRY_SECONDS)
 
 

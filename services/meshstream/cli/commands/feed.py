@@ -57,7 +57,8 @@ def feed(
     if not files:
         from meshstream.feeder import follow as following
 
-        return following.follow(settings)
+        following.follow(settings)
+        return
     topics = [NEW, INDEXED] if also_indexed else [INDEXED] if indexed else [NEW]
     faults: list[str] = []
     with reading(files) as records:

@@ -38,7 +38,7 @@ def subscribe(
 ) -> None:
     """Print each enriched citation as it arrives. Deletions pass every filter.
 
-    --heading looks its subtree up in --vocabulary, or else in the model.
+    --heading looks its subtree up in --vocabulary, the model, or the MeSH that was downloaded.
     """
     from itertools import islice
 
@@ -64,6 +64,7 @@ def subscribe(
         from meshstream_shared.bundle import Bundle
         from meshstream_shared.formats.mesh import read_vocabulary
 
+        vocabulary = vocabulary or (None if settings.model else settings.stored_vocabulary())
         mesh = (
             read_vocabulary(vocabulary) if vocabulary else Bundle(settings.model_path()).vocabulary
         )
