@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from meshstream.malignancy_tagger.lexicon import phrase
 from meshstream.malignancy_tagger.terminology import is_head
-from meshstream.malignancy_tagger.words import stems
+from meshstream.malignancy_tagger.words import plain, stems
 from meshstream_shared.records import Behavior
 
 _STATED: dict[Behavior, re.Pattern[str]] = {
@@ -13,10 +13,9 @@ _STATED: dict[Behavior, re.Pattern[str]] = {
     "malignant": re.compile(r"(?<!non )(?<!pre )\b(?:malignant|metastatic|metastasi[sz]\w*)\b"),
 }
 _LEADING = re.compile(
-    r"(?:\b(?:benign|(?:non|pre)?-?malignant|non-?cancerous|metastatic|borderline)"
-    r"(?:,? (?:and|or|versus|vs\.?|from|to|and/or) |, |/| ))+"
+    r"((?:\b(?:benign|(?:non|pre)?-?malignant|non-?cancerous|metastatic|borderline)"
+    r"(?:,? (?:and|or|versus|vs\.?|from|to|and/or) |, |/| ))+)"
     r"(?:(?:primary|human|\w+(?:al|ic|ary|ous|oid|ar)) ){0,2}$",
-    re.IGNORECASE,
 )
 _BY_HEAD: dict[Behavior, re.Pattern[str]] = {
     "malignant": re.compile(
@@ -29,13 +28,22 @@ _BY_HEAD: dict[Behavior, re.Pattern[str]] = {
     ),
 }
 _LONGEST_TERM = 8
+_LEAD_IN = 60
 
 
-def behavior_of(name: str, before: str, terms: Mapping[str, Behavior]) -> Behavior:
-    """`before` is the text that leads up to the mention, and `terms` the lexicon's."""
-    words = phrase(stems(name)).split()
-    leading = _LEADING.search(" ".join(before.split()) + " ")
-    said = phrase([*stems(leading[0] if leading else ""), *words])
+def stated_before(text: str, start: int) -> str:
+    """Words such as "benign and malignant" that lead up to a mention without being part of it."""
+    before = text[max(start - _LEAD_IN, 0) : start].lower()
+    if not any(sign in before for sign in ("nign", "lignant", "metastatic", "cancerous")):
+        return ""
+    leading = _LEADING.search(" ".join(plain(before).split()) + " ")
+    return leading[1] if leading else ""
+
+
+def behavior_of(name: str, terms: Mapping[str, Behavior]) -> Behavior:
+    """What the name states, else what the lexicon's `terms` or the name's ending imply."""
+    said = phrase(stems(name))
+    words = said.split()
     if stated := {behavior for behavior, pattern in _STATED.items() if pattern.search(said)}:
         return _agreed(stated)
     heads = [at for at, word in enumerate(words) if is_head(word)]

@@ -2,15 +2,16 @@
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count, islice, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from meshstream.malignancy_tagger import decoding
-from meshstream.malignancy_tagger.features import MARKS, OFFSETS, Features
-from meshstream.malignancy_tagger.lexicon import loose
+from meshstream.malignancy_tagger.features import BIAS, MARKS, OFFSETS, Features
+from meshstream.malignancy_tagger.grams import GramTable
 from meshstream.malignancy_tagger.model import TAGS, WEIGHT_TYPE, TaggerModel
 
 # The cache starts afresh at this size, about 200,000 words, so a worker's memory stays flat.
@@ -35,12 +36,18 @@ class Crf:
         # Row 0 stays empty, for features that training did not keep.
         self._weights = np.pad(weights, ((1, 0), (0, 0)))
         self._feature_row = {name: row for row, name in enumerate(model.features, 1)}
+        self._grams = GramTable(self._feature_row)
         self._lock = threading.Lock()
         self._forget()
 
-    def runs(self, words: Sequence[str]) -> list[Run]:
-        """The mentions on the most probable path."""
-        scores = self.scores(words)
+    def runs(self, texts: Sequence[Sequence[str]]) -> list[list[Run]]:
+        """For each text's words, the mentions on the most probable path."""
+        with self._lock:
+            rows = self._rows(chain.from_iterable(texts))
+            edges = pairwise(accumulate(map(len, texts), initial=0))
+            return [self._best_runs(self._scores(rows[first:stop])) for first, stop in edges]
+
+    def _best_runs(self, scores: decoding.Floats) -> list[Run]:
         path = decoding.best_path(scores, self._transitions)
         tagged = path.nonzero()[0].tolist()
         if not tagged:
@@ -51,46 +58,49 @@ class Crf:
             for first, stop in _runs(tagged, path.tolist())
         ]
 
-    def tags(self, words: Sequence[str]) -> list[str]:
-        return [TAGS[tag] for tag in decoding.best_path(self.scores(words), self._transitions)]
-
-    def scores(self, words: Sequence[str]) -> decoding.Floats:
-        with self._lock:
-            if self._characters > CACHED_CHARACTERS:
-                self._forget()
-            if new := list(dict.fromkeys(filterfalse(self._row.__contains__, words))):
-                self._learn(new)
-            rows = list(map(self._row.__getitem__, words))
-            places = np.arange(len(rows))
-            if marks := dict(self._features.marks([self._forms[row] for row in rows])):
-                rows += marks.values()
-                places = np.concatenate((places, list(marks)))
-            return decoding.tag_scores(
-                self._table, np.array(rows, np.int64), places, len(words), len(TAGS)
-            )
+    def _scores(self, rows: decoding.Integers) -> decoding.Floats:
+        length = len(rows)
+        places = np.arange(length)
+        if keywords_at := self._is_keyword[rows].nonzero()[0].tolist():
+            forms = [*map(self._forms.__getitem__, rows.tolist())]
+            if marks := dict(self._features.marks(forms, keywords_at)):
+                rows = np.concatenate((rows, [*marks.values()]))
+                places = np.concatenate((places, [*marks]))
+        return decoding.tag_scores(self._table, rows, places, length, len(TAGS))
 
     def _forget(self) -> None:
         # The table's first rows are the marks', so a mark's number is its row.
         self._table = self._weights[[self._feature_row.get(mark, 0) for mark in MARKS]]
+        self._is_keyword = np.zeros(len(MARKS), bool)
         self._forms = list(MARKS)
-        self._row: dict[str, int] = {}
+        self._row: defaultdict[str, int] = defaultdict(count(len(MARKS)).__next__)
         self._characters = 0
 
-    def _learn(self, words: list[str]) -> None:
+    def _rows(self, words: Iterable[str]) -> decoding.Integers:
+        """Each word's row in the table. Looking a new word up gives it the next one."""
+        interrupted = len(MARKS) + len(self._row) != len(self._forms)
+        if interrupted or self._characters > CACHED_CHARACTERS:
+            self._forget()
+        known = len(self._row)
+        rows = np.fromiter(map(self._row.__getitem__, words), np.int64)
+        if new := [*islice(reversed(self._row), len(self._row) - known)]:
+            self._fill_rows(new[::-1])
+        return rows
+
+    def _fill_rows(self, words: list[str]) -> None:
         first, stop = len(self._forms), len(self._forms) + len(words)
         if stop > len(self._table):
             self._table = np.pad(self._table, ((0, stop), (0, 0)))
-        rows: list[int] = []
-        sizes = []
-        for word in words:
-            whole, grams = self._features.of_word(word)
-            known = list(filter(None, map(self._feature_row.get, ["bias:all", *whole, *grams])))
-            rows += known
-            sizes.append(len(known))
+            self._is_keyword = np.pad(self._is_keyword, (0, stop))
+        features, spellings, forms = zip(*map(self._features.of_word, words), strict=True)
+        rows = map(self._feature_row.get, chain.from_iterable(features), repeat(0))
         sums = self._table[first:stop]
-        decoding.sum_rows(self._weights, np.array(rows, np.int64), np.array(sizes), sums)
-        self._row.update(zip(words, range(first, stop), strict=True))
-        self._forms += map(loose, words)
+        sums[:] = self._weights[self._feature_row[BIAS]]
+        sizes = np.fromiter(map(len, features), np.int64)
+        decoding.add_rows(self._weights, np.fromiter(rows, np.int64), sizes, sums)
+        self._grams.add(spellings, self._weights, sums)
+        self._is_keyword[first:stop] = [*map(self._features.keywords.__contains__, forms)]
+        self._forms += forms
         self._characters += sum(map(len, words))
 
 

@@ -13,12 +13,10 @@ Integers: TypeAlias = NDArray[np.int64]
 
 
 @kernel
-def sum_rows(weights: Weights, rows: Integers, sizes: Integers, sums: Weights) -> None:
-    """Set `sums[i]` to the sum of the next `sizes[i]` of the `rows` of `weights`."""
+def add_rows(weights: Weights, rows: Integers, sizes: Integers, sums: Weights) -> None:
+    """Add to `sums[i]` the next `sizes[i]` of the `rows` of `weights`."""
     used = 0
     for word in range(len(sizes)):
-        for column in range(sums.shape[1]):
-            sums[word, column] = 0
         for row in rows[used : used + sizes[word]]:
             for column in range(sums.shape[1]):
                 sums[word, column] += weights[row, column]

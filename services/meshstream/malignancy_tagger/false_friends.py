@@ -9,6 +9,7 @@ from meshstream.malignancy_tagger.words import stem
 # Over stems, with the mention's last word in angle brackets.
 _NAMES = re.compile(
     r"<tumor> (- )?necrosis (- )?factor"
+    r"|> (- )?(retro)?virus|<lymphoma> (- )?(2|xl|extra)\b|paget.* <disease> of (the )?bone"
     r"|<leukemia> (- )?inhibit\w+ factor"
     r"|<cancer> (research )?(institute|center|centre|society|hospital|council)\b"
     r"|<cancer> (genome atla|research uk|research fund|research campaign)\b"

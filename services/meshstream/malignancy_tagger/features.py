@@ -2,9 +2,10 @@
 
 import re
 import string
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
+from meshstream.malignancy_tagger.grams import grams
 from meshstream.malignancy_tagger.lexicon import Lexicon, TermMatcher, loose
 from meshstream.malignancy_tagger.terminology import is_head, is_lookalike
 from meshstream.malignancy_tagger.words import LONGEST_WORD, acronym, plain, stem
@@ -14,14 +15,12 @@ REACH = 2
 OFFSETS = range(-REACH, REACH + 1)
 MARKS = ("term:alone", "term:first", "term:inside", "term:last")
 
-_SHAPE = str.maketrans(
-    string.ascii_uppercase + string.ascii_lowercase + string.digits, "A" * 26 + "a" * 26 + "0" * 10
+_SHAPE = bytes.maketrans(
+    (string.ascii_uppercase + string.ascii_lowercase + string.digits).encode(),
+    b"A" * 26 + b"a" * 26 + b"0" * 10,
 )
 _RUN = re.compile(r"(.)(?=\1\1)")
-_GRAM_SLICES = [
-    [slice(at, at + size) for size in (2, 3, 4) for at in range(length - size + 1)]
-    for length in range(LONGEST_WORD + 3)
-]
+BIAS = "bias:all"
 
 
 class Features:
@@ -30,40 +29,45 @@ class Features:
     def __init__(self, lexicon: Lexicon | None) -> None:
         self._lexicon = lexicon
         self._matcher = TermMatcher(lexicon) if lexicon else None
-        self._classes: defaultdict[str, list[str]] = defaultdict(list)
+        self.keywords = self._matcher.keywords if self._matcher else set()
+        self._classes: dict[str, tuple[str, ...]] = {}
         for name, members in lexicon.word_classes.items() if lexicon else ():
-            for member in members:
-                self._classes[member].append(f"class:{name}")
+            feature = (f"class:{name}",)
+            self._classes |= {each: self._classes.get(each, ()) + feature for each in members}
 
-    def of_word(self, word: str) -> tuple[list[str], list[str]]:
-        """The features of the whole word, and its character n-grams."""
-        written = plain(word[:LONGEST_WORD])[:LONGEST_WORD]
+    def of_word(self, word: str) -> tuple[list[str], str, str]:
+        """The whole word's features, the spelling whose n-grams count too, and the loose form."""
+        written = plain(word[:LONGEST_WORD])
         lower, form = written.lower(), stem(word)
-        whole = [
-            f"word:{lower}",
-            f"stem:{form}",
-            f"shape:{_RUN.sub('', written.translate(_SHAPE))}",
-        ]
+        shape = _shape(written.encode("ascii", "replace").translate(_SHAPE))
+        whole = [f"word:{lower}", f"stem:{form}", shape]
         if self._lexicon:
             whole += self._classes.get(form, ())
             if is_head(form):
                 whole.append("class:head")
             elif is_lookalike(form):
                 whole.append("class:lookalike")
-            if acronym(written) in self._lexicon.acronyms:
+            if written != lower and acronym(written) in self._lexicon.acronyms:
                 whole.append("class:acronym")
-        padded = f"<{lower}>"
-        return whole, [padded[at] for at in _GRAM_SLICES[len(padded)]] if len(lower) > 1 else []
+        return whole, lower, loose(form)
 
-    def marks(self, forms: Sequence[str]) -> Iterator[tuple[int, int]]:
+    def marks(
+        self, forms: Sequence[str], keywords_at: Iterable[int] | None = None
+    ) -> Iterator[tuple[int, int]]:
         """The tokens that lie in a term of the lexicon, each with its place in MARKS."""
-        for first, stop in self._matcher.spans(forms) if self._matcher else ():
+        for first, stop in self._matcher.spans(forms, keywords_at) if self._matcher else ():
             if stop - first == 1:
                 yield first, 0
             else:
                 yield first, 1
                 yield from ((at, 2) for at in range(first + 1, stop - 1))
                 yield stop - 1, 3
+
+
+@lru_cache(maxsize=1 << 12)
+def _shape(pattern: bytes) -> str:
+    """Capitals, small letters and digits as A, a and 0, with no run longer than two."""
+    return f"shape:{_RUN.sub('', pattern.decode())}"
 
 
 class Attributes:
@@ -74,8 +78,8 @@ class Attributes:
         self._by_offset: dict[str, list[list[str]]] = {}
 
     def of(self, words: Sequence[str]) -> list[list[str]]:
-        tokens = [["0|bias:all"] for _ in words]
-        marks = dict(self._features.marks([loose(word) for word in words]))
+        tokens = [[f"0|{BIAS}"] for _ in words]
+        marks = dict(self._features.marks([loose(stem(word)) for word in words]))
         for at, word in enumerate(words):
             for offset, names in zip(OFFSETS, self._of_word(word), strict=True):
                 if 0 <= at - offset < len(words):
@@ -86,15 +90,10 @@ class Attributes:
 
     def _of_word(self, word: str) -> list[list[str]]:
         if word not in self._by_offset:
-            whole, grams = self._features.of_word(word)
+            whole, spelling, _ = self._features.of_word(word)
+            near = whole + grams(spelling)
             self._by_offset[word] = [
-                [
-                    f"{offset}|{name}"
-                    for name in (whole + grams if abs(offset) <= GRAM_REACH else whole)
-                ]
+                [f"{offset}|{name}" for name in (near if abs(offset) <= 1 else whole)]
                 for offset in OFFSETS
             ]
         return self._by_offset[word]
-
-
-GRAM_REACH = 1

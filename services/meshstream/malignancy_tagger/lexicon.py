@@ -5,14 +5,20 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from meshstream.malignancy_tagger.terminology import CONNECTORS, GENERAL_HEADS, ORGAN_OF, SILENT
-from meshstream.malignancy_tagger.words import stem
+from meshstream.malignancy_tagger.terminology import (
+    CONNECTORS,
+    GENERAL_HEADS,
+    ORGAN_OF,
+    SILENT,
+    is_head,
+)
 from meshstream_shared.records import Behavior
 
 _Trie: TypeAlias = dict[str, Any]
 _COMPLETE = " "
 _NEOPLASM = "neoplasm"
 _MOST_SITES = 8
+_LONGEST_TAIL = 7
 
 
 class Lexicon(Struct, frozen=True):
@@ -35,10 +41,9 @@ def phrase(stems: Iterable[str]) -> str:
 _LOOSE = ORGAN_OF | dict.fromkeys(GENERAL_HEADS, _NEOPLASM) | dict.fromkeys(SILENT, "")
 
 
-def loose(word: str) -> str:
+def loose(stem: str) -> str:
     """The form in which "gastric tumours" meets "stomach cancer". Empty for a silent word."""
-    form = stem(word)
-    return _LOOSE.get(form, form)
+    return _LOOSE.get(stem, stem)
 
 
 class TermMatcher:
@@ -51,12 +56,24 @@ class TermMatcher:
             for term in (f"{site} {_NEOPLASM}", f"{_NEOPLASM} of {site}")
         )
         self._terms = _backward_trie([*lexicon.terms, *by_site])
+        # Each term has one of these near its end, and most sentences have none.
+        self.keywords = {_keyword(term.split()) for term in lexicon.terms} | {_NEOPLASM}
         self._sites = _backward_trie(lexicon.sites)
 
-    def spans(self, forms: Sequence[str]) -> Iterator[tuple[int, int]]:
+    def spans(
+        self, forms: Sequence[str], keywords_at: Iterable[int] | None = None
+    ) -> Iterator[tuple[int, int]]:
         """The longest matches, last first, each with the sites that are listed before it."""
+        if keywords_at is None:
+            keywords_at = (at for at, form in enumerate(forms) if form in self.keywords)
         limit = len(forms)
-        for last in reversed([at for at, form in enumerate(forms) if form in self._terms]):
+        ends = {
+            last
+            for at in keywords_at
+            for last in range(at, min(at + _LONGEST_TAIL, limit))
+            if forms[last] in self._terms
+        }
+        for last in sorted(ends, reverse=True):
             if last < limit and (first := _match(self._terms, forms, last)) is not None:
                 limit = self._with_listed_sites(forms, first) if first < last else first
                 yield limit, last + 1
@@ -71,14 +88,18 @@ class TermMatcher:
                 last -= 1
             site = _match(self._sites, forms, last) if 0 <= last < first - 1 else None
             # In "cancer of the lung and breast cancer", the lung is spoken for.
-            if (
-                site is None
-                or ("of" in forms[max(site - 2, 0) : site]
-                and _NEOPLASM in forms[max(site - 3, 0) : site])
-            ):
+            if site is None or {_NEOPLASM, "of"} <= set(forms[max(site - 3, 0) : site]):
                 break
             first = site
         return first
+
+
+def _keyword(stems: list[str]) -> str:
+    return loose(next(filter(is_head, reversed(stems)), None) or max(stems, key=_rarity))
+
+
+def _rarity(stem: str) -> tuple[bool, int]:
+    return stem.endswith(("osis", "emia", "oid", "nevus")), len(stem)
 
 
 def _backward_trie(phrases: Iterable[str]) -> _Trie:

@@ -20,6 +20,8 @@ _BEHAVIORS: dict[str, Behavior] = {"malignant": "malignant", "benign": "benign"}
 # Cysts, hamartomas, processes, syndromes and precancerous conditions, as the corpora have it.
 _NOT_NEOPLASMS = ("C04.182", "C04.445", "C04.697", "C04.700", "C04.730", "C04.834")
 _COUNTED_ANYWAY = {"D009396", "D003123", "D009386", "D061325"}
+# Inverted names, headings of a classification, and a name that a disease of bone shares.
+_NOT_RUNNING_TEXT = re.compile(r",| by | Sites?$|^Paget\S* Disease$", re.IGNORECASE)
 _BY_SITE = "C04.588."
 _CLASS_OF_TREE = {"A": "anatomy", "C": "disease"}
 
@@ -76,7 +78,7 @@ def build_lexicon(
     for term in chain(terms, from_mesh):
         if short := acronym(term.text) if term.text.isalnum() else None:
             acronyms.setdefault(short, term.preferred)
-        elif "," not in term.text and (key := phrase(stems(term.text))):
+        elif not _NOT_RUNNING_TEXT.search(term.text) and (key := phrase(stems(term.text))):
             behaviors.setdefault(key, term.behavior)
             classes["in term"].update(filter(str.isalpha, key.split()))
     classes["site"] = {site.split()[-1] for site in sites}

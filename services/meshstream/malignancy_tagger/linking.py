@@ -1,8 +1,7 @@
 """From a mention to MeSH descriptors, across spelling, number and word order."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby
 
 from meshstream.malignancy_tagger.terminology import (
     CONNECTORS,
@@ -29,6 +28,8 @@ _STAND_INS = {
 }
 # These say less, or more, than that the site has a neoplasm, so they stand in only beside a site.
 _AT_SITE = {"adenocarcinoma", "adenoma", "metastasis", "carcinogenesis", "tumorigenesis"}
+_ORGANS = {*ORGAN_OF.values(), "breast", "thyroid"}
+_VAGUE = (GENERAL_HEADS - {"carcinoma"}) | QUALIFIERS
 _SAME = ORGAN_OF | {"leukemic": "leukemia", "nonsmall": "non small", "nonhodgkin": "non hodgkin"}
 
 
@@ -48,37 +49,37 @@ class Linker:
     def __init__(self, index: dict[str, str]) -> None:
         self._index = index
         self._known = {word for bag in index for word in bag.split()}
-        self._remembered = lru_cache(maxsize=1 << 14)(self._link)
 
     def link(self, name: str) -> list[str]:
         """One UI for each neoplasm that the name lists, in its order; none where unsure."""
-        return list(self._remembered(name[-300:]))
-
-    def _link(self, name: str) -> tuple[str, ...]:
         words = _words(name)
         if ui := self._index.get(_bag(words)):
-            return (ui,)
+            return [ui]
         runs = groupby(_with_fixed_pairs(words), CONNECTORS.__contains__)
         parts = [" ".join(run).split() for between, run in runs if not between][-_MOST_PARTS:]
         uis = (self._closest(own, shared) for own, shared in _completed(parts))
-        return tuple(dict.fromkeys(ui for ui in uis if ui))
+        return list(dict.fromkeys(ui for ui in uis if ui))
 
     def _closest(self, own: list[str], shared: list[str]) -> str | None:
         """The longest term within the words. It must use one of `own`, which `shared` completes."""
         words = [*own, *shared]
         usable = [w for w in dict.fromkeys(words) if w in self._known or _stand_ins(w, beside=True)]
         described = all(word in QUALIFIERS or word.isdigit() or _is_named(word) for word in words)
-        for size in range(min(len(usable), _MOST_WORDS), 0, -1):
-            # Reversed, so that of two equally long terms the one nearer the head comes first.
-            for chosen in combinations(usable[: -_MOST_WORDS - 1 : -1], size):
-                if set(own).isdisjoint(chosen):
-                    continue
+        # Reversed, so that of two equally good terms the one nearer the head comes first.
+        usable = usable[: -_MOST_WORDS - 1 : -1]
+        for size in range(len(usable), 0, -1):
+            choices = [
+                chosen
+                for chosen in combinations(usable, size)
+                if not set(own).isdisjoint(chosen)
                 # "Müllerian cancer" is some neoplasm, but to say only that would mislead.
-                if not described and all(w in GENERAL_HEADS or w in QUALIFIERS for w in chosen):
-                    continue
-                for variant in _variants(chosen):
-                    if ui := self._index.get(_bag(variant)):
-                        return ui
+                and (described or not _VAGUE.issuperset(chosen))
+            ]
+            choices.sort(key=_VAGUE.issuperset)
+            sites_first = sorted(choices, key=lambda chosen: _ORGANS.isdisjoint(chosen))
+            for bag in chain(choices, *map(_variants, sites_first)):
+                if ui := self._index.get(_bag(bag)):
+                    return ui
         return None
 
 
@@ -113,12 +114,12 @@ def _completed(parts: list[list[str]]) -> Iterator[tuple[list[str], list[str]]]:
 
 def _stand_ins(word: str, beside: bool) -> tuple[str, ...]:
     if word in _AT_SITE:
-        return _BY_SITE if beside else ()
+        closer = ("carcinoma",) if word == "adenocarcinoma" else ()
+        return (*closer, *_BY_SITE) if beside else ()
     return _STAND_INS.get(word, ())
 
 
 def _variants(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    yield words
     beside = any(word not in QUALIFIERS and not _is_named(word) for word in words)
     for at, word in enumerate(words):
         for head in _stand_ins(word, beside):

@@ -2,18 +2,21 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from meshstream.malignancy_tagger.abbreviations import Definition, definitions, singular
-from meshstream.malignancy_tagger.crf import Crf
+from meshstream.malignancy_tagger.crf import Crf, Run
 from meshstream.malignancy_tagger.false_friends import is_false_friend
 from meshstream.malignancy_tagger.model import TaggerModel
-from meshstream.malignancy_tagger.words import Passage
+from meshstream.malignancy_tagger.words import Passage, stem, tokens
 from meshstream_shared.records import TEXT_FIELDS, Citation, TextField
 
 _WORD = re.compile(r"\w+")
-_MOST_PARTS = 5
+_PREPOSITION = re.compile(r"\b(?:of|in(?! situ)|for|on|against)\s", re.IGNORECASE)
+_COMPLEMENT = re.compile(r" (?:of|in situ|type|multiforme)\b")
+LONGEST_NAME = 300
 
 
 class Mention(NamedTuple):
@@ -37,65 +40,91 @@ class MentionFinder:
         self._crf = Crf(model)
         self._finds_neoplasms = model.finds_neoplasms
 
-    def find(self, citation: Citation) -> list[Mention]:
-        """In reading order, and never overlapping."""
-        passages = {field: Passage(citation.text_of(field)) for field in TEXT_FIELDS}
-        found = {field: list(self._tagged(field, each)) for field, each in passages.items()}
-        if not any(found.values()):
+    def find(self, citations: Sequence[Citation]) -> list[list[Mention]]:
+        """Each citation's mentions, in reading order and never overlapping."""
+        texts = [
+            {field: Passage(each.text_of(field)) for field in TEXT_FIELDS} for each in citations
+        ]
+        runs = iter(self._crf.runs([passage.words for each in texts for passage in each.values()]))
+        return [self._mentions(each, {field: next(runs) for field in each}) for each in texts]
+
+    def _mentions(
+        self, passages: dict[TextField, Passage], runs: dict[TextField, list[Run]]
+    ) -> list[Mention]:
+        if not any(runs.values()):
             return []
+        found = {field: [*self._tagged(field, passages[field], runs[field])] for field in runs}
         meanings: dict[str, _Meaning] = {}
         for field, passage in passages.items():
             for definition in definitions(passage.text):
                 meaning = _meaning(definition, passage.text, found[field])
-                if meaning is not None:
-                    meanings.setdefault(singular(definition.short), meaning)
+                meanings.setdefault(singular(definition.short), meaning)
         return [
             mention
             for field, passage in passages.items()
             for mention in _with_abbreviations(field, passage, found[field], meanings)
         ]
 
-    def _tagged(self, field: TextField, passage: Passage) -> Iterator[Mention]:
-        for first, stop, score in self._crf.runs(passage.words):
-            if not (self._finds_neoplasms and is_false_friend(passage.written, first, stop)):
-                start, end = passage.characters(first, stop)
-                yield Mention(field, start, end, score, passage.text[start:end])
+    def _tagged(self, field: TextField, passage: Passage, runs: list[Run]) -> Iterator[Mention]:
+        taken = 0
+        for first, stop, score in runs:
+            if self._finds_neoplasms and is_false_friend(passage.written, first, stop):
+                continue
+            # Cut off from its "non-", "papillary renal cell carcinoma" would be the opposite.
+            prefix = [stem(word) for word in passage.written[max(first - 2, taken) : first]]
+            if stop - first > 1 and prefix == ["non", "-"]:
+                first -= 2
+            start, end = passage.characters(first, stop)
+            taken = stop
+            yield Mention(field, start, end, score, passage.text[start:end])
 
 
-def _meaning(definition: Definition, text: str, mentions: list[Mention]) -> _Meaning | None:
-    """An abbreviation is a mention if its long form ends in one: NSCLC, but not TNF or TAM."""
+def _meaning(definition: Definition, text: str, mentions: list[Mention]) -> _Meaning:
+    """An abbreviation is a mention if its long form is one: NSCLC, but not TNF or TAM."""
     long_form = text[definition.start : definition.end]
-    at = bisect_left(mentions, definition.end, key=lambda mention: mention.end)
-    if at == len(mentions) or mentions[at].start >= definition.end:
+    at = bisect_left(mentions, definition.end, key=lambda mention: mention.start) - 1
+    if at < 0 or mentions[at].end <= definition.start:
         return _Meaning(long_form, 0.0)
-    return _Meaning(long_form, mentions[at].score)
+    # "Response Evaluation Criteria in Solid Tumors" are criteria.
+    if _PREPOSITION.search(text, definition.start, mentions[at].start):
+        return _Meaning(long_form, 0.0)
+    is_whole = mentions[at].end >= definition.end or _COMPLEMENT.match(text, mentions[at].end)
+    return _Meaning(long_form, mentions[at].score if is_whole else 0.0)
 
 
 def _with_abbreviations(
     field: TextField, passage: Passage, mentions: list[Mention], meanings: dict[str, _Meaning]
 ) -> list[Mention]:
+    """A defined abbreviation overrules the CRF, unless it is part of a longer mention."""
     if not meanings:
         return mentions
-    kept = [each for each in mentions if singular(each.name) not in meanings]
-    starts = [each.start for each in kept]
+    kept = dict(enumerate(mentions))
     added = []
-    for start, end, meaning in _uses(passage, meanings):
-        at = bisect_right(starts, end - 1) - 1
-        if at < 0 or kept[at].end <= start:
-            if meaning.score:
-                added.append(Mention(field, start, end, meaning.score, meaning.name))
-        elif meaning.score and kept[at].end == end and kept[at].start <= start:
-            kept[at] = kept[at]._replace(name=passage.text[kept[at].start : start] + meaning.name)
-    return sorted(kept + added)
+    for start, end, (name, score) in _uses(passage, meanings):
+        touching = range(
+            bisect_right(mentions, start, key=lambda mention: mention.end),
+            bisect_left(mentions, end, key=lambda mention: mention.start),
+        )
+        longer = [at for at in touching if mentions[at].start < start or mentions[at].end > end]
+        if not longer:
+            for at in touching:
+                del kept[at]
+            added += [Mention(field, start, end, score, name)] if score else []
+        elif score:
+            whole = kept[longer[0]]
+            spelled_out = whole.name.replace(passage.text[start:end], name, 1)
+            kept[longer[0]] = whole._replace(name=spelled_out[-LONGEST_NAME:])
+    return sorted([*kept.values(), *added])
 
 
 def _uses(passage: Passage, meanings: dict[str, _Meaning]) -> Iterator[tuple[int, int, _Meaning]]:
     """Each use of an abbreviation, the longest where one holds another, as "B-NHL" does."""
     openings = {match[0] for short in meanings if (match := _WORD.match(short))}
     openings |= {f"{word}s" for word in openings}
+    parts = max(len(tokens(short)) for short in meanings)
     covered = 0
-    for first in [at for at, word in enumerate(passage.written) if word in openings]:
-        for stop in range(min(first + _MOST_PARTS, len(passage.written)), first, -1):
+    for first in compress(count(), map(openings.__contains__, passage.written)):
+        for stop in range(min(first + parts, len(passage.written)), first, -1):
             start, end = passage.characters(first, stop)
             meaning = meanings.get(singular(passage.text[start:end]))
             if meaning and first >= covered:

@@ -19,21 +19,38 @@ _FIND = (
     r"(?:develop|show|reveal|find|found|detect|demonstrate|identif(?:y|ied)|ha(?:ve|d)|harbou?r"
     r"|contain|exhibit|disclose|observe|diagnosed with|form|produce)(?:e?d|n)?"
 )
+# The longer cues come first, or "no" would hide "no patient developed".
 _CUE = re.compile(
-    r"\b(?:no|neither|nor|without|(?:absence|free|devoid|exclusion) of|free from|negative for"
-    rf"|ruled out|(?:not|never|failed to) (?:been )?{_FIND}|not (?=an? )"
-    rf"|(?:none|neither)(?: of)?(?: [\w-]+){{0,4}}? {_FIND}"
-    rf"|no(?: [\w-]+){{1,3}}? {_FIND}"
-    r"|(?:no|none of the(?: \w+)?) (?:patients?|subjects?|cases?) (?:was|were) diagnosed with)\b"
+    rf"\b(?:no(?: [\w-]+){{1,3}}? {_FIND}|(?:none|neither)(?: of)?(?: [\w-]+){{0,4}}? {_FIND}"
+    rf"|(?:not|never|failed to) (?:been )?{_FIND}|not(?= an? )"
+    r"|no|neither|nor|without|(?:absence|free|devoid|exclusion) of|free from|negative for"
+    r"|ruled out)\b"
 )
+# Every cue holds one of these, which most sentences lack.
+_CUE_WORDS = {
+    *("no", "not", "nor", "none", "neither", "never", "without", "absence", "free", "devoid"),
+    *("exclusion", "negative", "ruled", "failed"),
+}
 _NOT_A_CUE = re.compile(r"(?:\bwith (?:or|and|and/or|vs\.?|versus) |\bbe |\bnot (?:been )?)$")
-_GRAMMAR = ["of", "in", "on", "for", "to", "with", "among", "between", "from", "by", "at", "as", "than", "that", "which", "who", "was", "were", "is", "are", "be", "been", "but", "however", "although", "though", "whereas", "while", "except", "despite", "against", "after", "before", "during", "when", "if", "because", "the", "their", "this", "these", "its", "has", "have", "had", "did", "does", "do", "can", "could", "may", "other", "longer", "doubt", "more", "less", "only", "we", "it", "they", "effect", "effects", "difference", "differences", "association", "change", "increase", "treatment", "therapy", "patients", "and"]
-_MODIFIER = rf"(?:(?!(?:{'|'.join(_GRAMMAR)}) )[\w'/-]+ )"
+_NO_MODIFIERS = """
+    of in on for to with among between from by at as than that which who was were is are be been
+    but however although though whereas while except despite against after before during when if
+    because the their this these its has have had did does do can could may other longer doubt
+    more less only we it they effect effects difference differences association change increase
+    treatment therapy patients and
+"""
+_MODIFIER = rf"(?:(?!(?:{'|'.join(_NO_MODIFIERS.split())}) )[\w'/-]+ )"
+_ADJECTIVE = (
+    r"(?:(?:\w{2,}(?:al|ic|ary|ous|ive|ent|ant|ble|ar|oid|ior|ly)|\w+-[\w-]+|an?|any|new|known|gross"
+    r"|overt|occult|frank|further|second|benign|skin|lung|liver|brain|solid|true|definite|human"
+    r"|associated|underlying|coexisting|preexisting|diagnosed|confirmed|proven|advanced)"
+    r"(?<!treatment)(?<!prevent) )"
+)
 _ITEM = rf"{_MODIFIER}{{0,3}}[\w'/-]+"
 _SCOPE = re.compile(
     rf" ?(?:(?:{_MODIFIER}|and ){{0,4}}{_SIGN} )?(?:any |the )?(?:other )?"
     rf"(?P<listed>(?:{_ITEM}, )*)(?P<last>(?:{_ITEM} )?(?:or|nor) (?:other )?)?"
-    rf"(?:{_MODIFIER}{{0,3}}{_SIGN} )?{_MODIFIER}{{0,3}}"
+    rf"(?:{_MODIFIER}{{0,3}}{_SIGN} )?{_ADJECTIVE}{{0,3}}"
 )
 _LIST_GOES_ON = re.compile(rf"(?:, {_ITEM})*,? n?or ")
 # "No tumor regression" and "without cancer screening" deny something else.
@@ -62,13 +79,15 @@ _DENIED_BY_PREFIX = re.compile(r"\bnon[- ]?$")
 def is_negated(text: str, start: int, end: int) -> bool:
     before = _tidy(text[max(start - _WINDOW, 0) : start])
     after = _tidy(text[end : end + _WINDOW])
-    if _DENIED_BY_PREFIX.search(before):
+    if _DENIED_BY_PREFIX.search(before[-5:]):
         return True
-    if denial := _DENIED_AFTER.match(after):
-        # "Patients with cancer were excluded" had cancer.
-        if denial[0].endswith("free") or not _ABOUT_SOMETHING_ELSE.search(before):
-            return True
+    denial = _DENIED_AFTER.match(after)
+    # "Patients with cancer were excluded" had cancer.
+    if denial and (denial[0].endswith("free") or not _ABOUT_SOMETHING_ELSE.search(before)):
+        return True
     if _ATTRIBUTE.match(after):
+        return False
+    if _CUE_WORDS.isdisjoint(before.replace("(", " ").split()):
         return False
     return any(_reaches(cue, before, after) for cue in _CUE.finditer(before))
 
@@ -83,5 +102,5 @@ def _reaches(cue: re.Match[str], before: str, after: str) -> bool:
 
 def _tidy(text: str) -> str:
     """Lower case, but for nitric oxide's NO in text that is not all capitals."""
-    text = re.sub(r"\s+", " ", plain(text))
+    text = " ".join(f"|{plain(text)}|".split())[1:-1]
     return (text if text.isupper() else text.replace("NO ", "nitric-oxide ")).lower()

@@ -1,28 +1,33 @@
 """The malignancy tagger as a stage, and its part of the bundle."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from msgspec import structs
 
-from meshstream.malignancy_tagger.behavior import behavior_of
+from meshstream.malignancy_tagger.behavior import behavior_of, stated_before
 from meshstream.malignancy_tagger.lexicon import Lexicon
 from meshstream.malignancy_tagger.linking import Linker, link_index
-from meshstream.malignancy_tagger.mentions import Mention, MentionFinder
+from meshstream.malignancy_tagger.mentions import LONGEST_NAME, Mention, MentionFinder
 from meshstream.malignancy_tagger.model import TaggerModel, read_model
 from meshstream.malignancy_tagger.negation import is_negated
-from meshstream.malignancy_tagger.words import acronym
+from meshstream.malignancy_tagger.words import acronym, plain
+from meshstream_shared.batching import batched
 from meshstream_shared.bundle import Bundle, PartWriter
 from meshstream_shared.formats.tagged import Tagged
-from meshstream_shared.records import Citation, Deletion, InputRecord, Malignancy
+from meshstream_shared.records import Behavior, Citation, Deletion, InputRecord, Malignancy
 from meshstream_shared.settings import Settings
 from meshstream_shared.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import Work
 
 PART = "malignancy-tagger"
 _MODEL_FILE = "model.tagger"
-_LEAD_IN = 60
+_WORD = re.compile(r"\w+")
+# Enough to share the cost of new words, and few enough for the tokens to stay in the CPU's cache.
+_BATCH_SIZE = 32
 
 
 class MalignancyTagger:
@@ -33,6 +38,7 @@ class MalignancyTagger:
         self._finder = MentionFinder(model)
         self._linker = Linker(links)
         self._lexicon = model.lexicon or Lexicon()
+        self._identify = lru_cache(maxsize=1 << 14)(self._look_up)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
@@ -45,33 +51,41 @@ class MalignancyTagger:
         return cls(read_model(tagger), link_index(vocabulary))
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
-        return [structs.replace(work, malignancies=self.tag(work.citation)) for work in batch]
+        tagged = self._tag_all([work.citation for work in batch])
+        return [structs.replace(work, malignancies=next(tagged)) for work in batch]
 
     def stream(self, records: Iterable[InputRecord]) -> Iterator[Tagged | Deletion]:
         """Tag any number of records lazily and in order. Deletions pass through."""
-        for record in records:
-            yield record if isinstance(record, Deletion) else Tagged.of(record, self.tag(record))
+        for batch in batched(records, _BATCH_SIZE):
+            tagged = self._tag_all([each for each in batch if isinstance(each, Citation)])
+            for each in batch:
+                yield each if isinstance(each, Deletion) else Tagged.of(each, next(tagged))
 
     def tag(self, citation: Citation) -> list[Malignancy]:
-        return [
-            self._described(mention, citation.text_of(mention.field))
-            for mention in self._finder.find(citation)
-        ]
+        return next(self._tag_all([citation]))
+
+    def _tag_all(self, citations: Sequence[Citation]) -> Iterator[list[Malignancy]]:
+        for batch in batched(citations, _BATCH_SIZE):
+            for citation, mentions in zip(batch, self._finder.find(batch), strict=True):
+                yield [self._described(each, citation.text_of(each.field)) for each in mentions]
 
     def _described(self, mention: Mention, text: str) -> Malignancy:
         field, start, end, score, name = mention
-        name = " ".join(self._spelled_out(word) for word in name.split())
-        before = text[max(start - _LEAD_IN, 0) : start]
+        uis, behavior = self._identify(name[-LONGEST_NAME:], stated_before(text, start))
         return Malignancy(
             text=text[start:end],
             field=field,
             start=start,
             end=end,
             score=round(score, 4),
-            mesh_uis=self._linker.link(name),
-            behavior=behavior_of(name, before, self._lexicon.terms),
+            mesh_uis=list(uis),
+            behavior=behavior,
             negated=is_negated(text, start, end),
         )
+
+    def _look_up(self, name: str, stated: str) -> tuple[list[str], Behavior]:
+        name = _WORD.sub(lambda word: self._spelled_out(word[0]), plain(name))
+        return self._linker.link(name), behavior_of(f"{stated} {name}", self._lexicon.terms)
 
     def _spelled_out(self, word: str) -> str:
         return self._lexicon.acronyms.get(acronym(word) or "") or word

@@ -8,7 +8,7 @@ import numpy as np
 import pycrfsuite
 from sklearn_crfsuite import CRF
 
-from meshstream.malignancy_tagger.features import OFFSETS, REACH, Attributes, Features
+from meshstream.malignancy_tagger.features import BIAS, OFFSETS, REACH, Attributes, Features
 from meshstream.malignancy_tagger.lexicon import Lexicon
 from meshstream.malignancy_tagger.model import FORMAT_VERSION, TAGS, WEIGHT_TYPE, TaggerModel
 from meshstream.malignancy_tagger.terminology import is_head
@@ -57,13 +57,13 @@ def fit(documents: Sequence[Document], lexicon: Lexicon | None, iterations: int)
 
 def to_model(crf: CRF, documents: Sequence[Document], lexicon: Lexicon | None) -> TaggerModel:
     """Rearrange CRFsuite's weights by feature, so that a word's can be summed."""
-    features = sorted({"bias:all"} | {name.partition("|")[2] for name, _ in crf.state_features_})
+    features = sorted({BIAS} | {name.partition("|")[2] for name, _ in crf.state_features_})
     row_of = {feature: row for row, feature in enumerate(features)}
     weights = np.zeros((len(features), len(OFFSETS), len(TAGS)), WEIGHT_TYPE)
     for (name, tag), weight in crf.state_features_.items():
         offset, _, feature = name.partition("|")
         weights[row_of[feature], int(offset) + REACH, TAGS.index(tag)] = weight
-    weights[row_of["bias:all"], REACH, [tag not in crf.classes_ for tag in TAGS]] = _NEVER
+    weights[row_of[BIAS], REACH, [tag not in crf.classes_ for tag in TAGS]] = _NEVER
     annotations = [each for document in documents for each in document.annotations]
     neoplasms = sum(any(map(is_head, stems(each.text))) for each in annotations)
     return TaggerModel(
@@ -78,6 +78,10 @@ def to_model(crf: CRF, documents: Sequence[Document], lexicon: Lexicon | None) -
     )
 
 
+def mention_tags(length: int) -> list[str]:
+    return ["S"] if length == 1 else ["B", *"I" * (length - 2), "E"]
+
+
 def _tags(passage: Passage, annotations: Iterable[Annotation]) -> list[str]:
     """Of annotations that overlap, the longest is learnt."""
     tags = ["O"] * len(passage.words)
@@ -85,7 +89,7 @@ def _tags(passage: Passage, annotations: Iterable[Annotation]) -> list[str]:
     for each in sorted(annotations, key=lambda each: each.start - each.end):
         first, stop = bisect_right(ends, each.start), bisect_left(starts, each.end)
         if set(tags[first:stop]) == {"O"}:
-            tags[first:stop] = "S" if stop - first == 1 else f"B{'I' * (stop - first - 2)}E"
+            tags[first:stop] = mention_tags(stop - first)
     return tags
 
 

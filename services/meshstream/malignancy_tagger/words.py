@@ -2,20 +2,18 @@
 
 import re
 import unicodedata
-from functools import cached_property, lru_cache
-from itertools import accumulate
+from functools import cached_property
 
 # Soft hyphens and zero-width characters come with text that was copied from a PDF or a page.
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _ACCENTS = "\u0300-\u036f"
 # "antitumor" is cut as "anti-tumor" is, since some corpora tag its second half.
-_TOKEN = re.compile(
-    rf"([aA]nti(?=tumo|cancer)|\w+(?:[{_ACCENTS}]+\w*|[{_INVISIBLE}]+\w+)*|[^\s{_INVISIBLE}])"
-)
+_PREFIX = "[aA]nti(?=tumo|cancer)"
+_TOKEN = re.compile(rf"{_PREFIX}|\w+(?:[{_ACCENTS}]+\w*|[{_INVISIBLE}]+\w+)*|[^\s{_INVISIBLE}]")
+_ASCII_SIGNS = [(sign, f" {sign} ") for sign in map(chr, range(128)) if re.match(r"[^\w\s]", sign)]
 _UNSEEN = re.compile(f"[{_ACCENTS}{_INVISIBLE}]")
 _PUNCTUATION = str.maketrans("‐‑‒–−‘’ʼ`", "-----''''")
 _BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=tumo)u")
-_PLURAL = re.compile(r"(?<=oma)ta$|(?<=\w\w[^sui])s$")
 _IRREGULAR = {
     "metastases": "metastasis",
     "micrometastases": "micrometastasis",
@@ -34,29 +32,33 @@ class Passage:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._pieces = _TOKEN.split(text)
-        self.written = self._pieces[1::2]
+        self.written = tokens(text)
         # Capitals mark an abbreviation, but say nothing where a whole title is set in them.
-        self.in_capitals = text.isupper() and any(
-            len(word) > 6 and word.isalpha() for word in self.written
-        )
-        self.words = [word.lower() for word in self.written] if self.in_capitals else self.written
+        in_capitals = text.isupper() and any(len(w) > 6 and w.isalpha() for w in self.written)
+        self.words = [word.lower() for word in self.written] if in_capitals else self.written
 
     @cached_property
-    def _edges(self) -> list[int]:
-        return list(accumulate(map(len, self._pieces)))
+    def ends(self) -> list[int]:
+        find, at = self.text.find, 0
+        return [at := find(word, at) + len(word) for word in self.written]
 
     @property
     def starts(self) -> list[int]:
-        return self._edges[:-1:2]
-
-    @property
-    def ends(self) -> list[int]:
-        return self._edges[1::2]
+        return [end - len(word) for end, word in zip(self.ends, self.written, strict=True)]
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
         """The offsets of the tokens from `first` up to, but without, `stop`."""
-        return self._edges[2 * first], self._edges[2 * stop - 1]
+        return self.ends[first] - len(self.written[first]), self.ends[stop - 1]
+
+
+def tokens(text: str) -> list[str]:
+    if not text.isascii() or "ntitumo" in text or "nticancer" in text:
+        return _TOKEN.findall(text)
+    # The same tokens, in a third of the time.
+    for sign, spaced in _ASCII_SIGNS:
+        if sign in text:
+            text = text.replace(sign, spaced)
+    return text.split()
 
 
 def plain(text: str) -> str:
@@ -66,11 +68,12 @@ def plain(text: str) -> str:
     return _UNSEEN.sub("", unicodedata.normalize("NFKD", text)).translate(_PUNCTUATION)
 
 
-@lru_cache(maxsize=1 << 12)
 def stem(word: str) -> str:
     """Lower case, singular and American: "Leukaemias" is "leukemia"."""
-    folded = _BRITISH.sub("", plain(word[:LONGEST_WORD]).lower())
-    if not folded.endswith(("s", "ta", "cemia")):
+    folded = plain(word[:LONGEST_WORD]).lower()
+    if "ae" in folded or "oe" in folded or "mour" in folded:
+        folded = _BRITISH.sub("", folded)
+    if not folded.endswith(("s", "mata", "cemia")):
         return folded
     if folded in _IRREGULAR:
         return _IRREGULAR[folded]
@@ -78,11 +81,13 @@ def stem(word: str) -> str:
         return f"{folded[:-3]}y"
     if folded.endswith("omatoses"):
         return f"{folded[:-2]}is"
-    return _PLURAL.sub("", folded)
+    if folded.endswith("omata"):
+        return folded[:-2]
+    return folded.removesuffix("s") if len(folded) > 3 and folded[-2] not in "sui" else folded
 
 
 def stems(text: str) -> list[str]:
-    return [stem(word) for word in Passage(text).written]
+    return [stem(word) for word in tokens(text)]
 
 
 def acronym(word: str) -> str | None:

@@ -35,7 +35,7 @@ class Document(NamedTuple):
 
 
 def read_corpus(paths: Iterable[Path], entity_type: str | None = None) -> list[Document]:
-    """The documents, with their annotations of one type. Any fault would skew a score, so raises."""
+    """The documents, with their annotations of one type. A fault would skew scores, so raises."""
     documents = [document for path in paths for document in _read_file(path)]
     types = sorted({each.type for document in documents for each in document.annotations})
     if not types:

@@ -39,7 +39,10 @@ class Converter:
         """Terms, heads and abbreviations, each with the modifiers that AnatEM gave it."""
         words = passage.written
         marked = [any(each.start <= at < each.end for each in gold) for at in passage.starts]
-        first_of = {stop: first for first, stop in self._matcher.spans(list(map(loose, words)))}
+        first_of = {
+            stop: first
+            for first, stop in self._matcher.spans([loose(stem(word)) for word in words])
+        }
         limit = len(words)
         for stop in range(len(words), 0, -1):
             word = words[stop - 1]
@@ -53,7 +56,8 @@ class Converter:
             while stem(words[first]) in _LEFT_OUT and first < stop - 1 and words[first + 1] != "-":
                 first += 1
             limit = first
-            if not is_false_friend(words, first, stop):
+            in_a_word = first > 0 and words[first - 1].lower() == "anti"
+            if not (in_a_word or is_false_friend(words, first, stop)):
                 yield first, stop
 
     def _modifier(self, words: list[str], marked: list[bool], first: int) -> int | None:

@@ -23,7 +23,7 @@ from meshstream_shared.vocabulary import NLM_CREDIT
 LEXICON_CREDIT = f"NCI Thesaurus, National Cancer Institute, CC BY 4.0. MeSH: {NLM_CREDIT}."
 VARIATIONS = 3000
 # Sentences with nothing like a neoplasm in them are most of the text and teach little.
-PLAIN_SENTENCE_STEP = 3
+PLAIN_SENTENCE_STEP = 5
 
 
 def main(

@@ -22,6 +22,7 @@ _ORGANS = (
     "bladder breast cervix colon esophagus kidney larynx liver lung ovary pancreas prostate rectum "
     "skin stomach testis thyroid tongue uterus vulva"
 )
+_ROOTS = "adeno angio chondro cysto fibro hemo lipo lympho macro micro myo myxo neuro osteo"
 _LONGEST_TERM = 6
 
 
@@ -54,6 +55,8 @@ def variations(
     ]
     terms = [term for term in lexicon.terms if _is_plain(term)]
     short_terms = [term for term in terms if term.count(" ") < 2]
+    one_word = [term for term in terms if " " not in term and is_head(term) and len(term) > 5]
+    places = [word for word in lexicon.word_classes["anatomy"] if word.endswith(("al", "ar", "ic"))]
     diseases = [word for word in lexicon.word_classes["disease"] if not is_head(word)]
     lookalikes = list(filter(is_lookalike, diseases))
     sites = [*sorted(ORGAN_OF.keys() - {"pancrea"}), *_MORE_SITES * 3]
@@ -63,6 +66,8 @@ def variations(
         kinds = [
             (30, chance.choice(terms), True),
             (25, chance.choice(short_terms), True),
+            (8, chance.choice(_ROOTS.split()) + chance.choice(one_word), True),
+            (6, f"{chance.choice(places)} {chance.choice(one_word)}", True),
             (4, chance.choice(list(lexicon.acronyms)), True),
             (10, f"{chance.choice(sites)} {head}", True),
             (8, f"{listed} {head}", True),
@@ -71,6 +76,8 @@ def variations(
             (6, chance.choice(diseases), False),
         ]
         _, name, is_mention = chance.choices(kinds, [weight for weight, _, _ in kinds])[0]
+        if name.endswith("oma") and chance.random() < 0.25:
+            name += "s"
         name = re.sub(r"\b[bt](?= cell)", lambda letter: letter[0].upper(), name)
         name = re.sub(r"\b(non|[BT]) ", r"\1-", name)
         if name.islower() and chance.random() < 0.15:

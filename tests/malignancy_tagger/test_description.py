@@ -1,0 +1,139 @@
+"""A mention's links, behavior and negation."""
+
+import pytest
+
+from meshstream.malignancy_tagger.behavior import behavior_of
+from meshstream.malignancy_tagger.linking import Linker, link_index
+from meshstream.malignancy_tagger.negation import is_negated
+from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.records import Citation
+
+
+@pytest.mark.parametrize(
+    ("name", "uis"),
+    [
+        ("Breast Tumours", "D001943"),
+        ("cancer of the breast", "D001943"),
+        ("acute myeloid leukaemias", "D015470"),
+        ("gastric adenocarcinoma", "D013274"),
+        ("carcinoma of the ovaries", "D010051"),
+        ("advanced non–small-cell lung cancer", "D002289"),
+        ("nonsmall cell lung carcinoma", "D002289"),
+        ("small cell lung cancer", "D055752"),
+        ("non-Hodgkin's lymphomas", "D008228"),
+        ("Hodgkin’s lymphoma", "D006689"),
+        ("non-melanoma skin cancer", "D012878"),
+        ("melanoma tumors", "D008545"),
+        ("solid tumors", "D009369"),
+        ("breast and ovarian cancer", "D001943 D010051"),
+        ("breast and/or ovarian cancers", "D001943 D010051"),
+        ("cancers of the stomach, lung, or breast", "D013274 D008175 D001943"),
+        ("lung and head and neck cancers", "D008175 D006258"),
+        ("acute and chronic myeloid leukemia", "D015470 D015464"),
+        ("primary and metastatic melanoma", "D008545"),
+        ("Müllerian cancer", ""),
+        ("fibromyxolipoma", ""),
+    ],
+)
+def test_links(neoplasms_file, name, uis):
+    assert Linker(link_index(read_vocabulary(neoplasms_file))).link(name) == uis.split()
+
+
+@pytest.mark.parametrize(
+    ("name", "behavior"),
+    [
+        *((name, "malignant") for name in ("breast cancer", "Wilms tumor", "glioblastomas")),
+        *((name, "malignant") for name in ("carcinoma of the lung", "Hodgkin's disease")),
+        *((name, "malignant") for name in ("malignant schwannoma", "melanoma tumors")),
+        *((name, "benign") for name in ("lipoma", "uterine leiomyomas", "pituitary adenoma")),
+        *((name, "benign") for name in ("osteoblastoma", "non-malignant tumors", "adenolymphoma")),
+        *((name, "unspecified") for name in ("tumor", "brain neoplasms", "teratoma")),
+        ("adenomas and carcinomas", "unspecified"),
+    ],
+)
+def test_behavior_by_name(tagger, name, behavior):
+    assert behavior_of(name, tagger.model.lexicon.terms) == behavior
+
+
+@pytest.mark.parametrize(
+    ("text", "behavior"),
+    [
+        ("Twelve benign breast tumors were removed.", "benign"),
+        ("Twelve malignant ovarian tumors were removed.", "malignant"),
+        ("We compared benign and malignant tumors.", "unspecified"),
+        ("The course was benign, but tumors recurred.", "unspecified"),
+        ("Patients with DLBCL were treated.", "malignant"),
+    ],
+)
+def test_behavior_in_context(tagger, text, behavior):
+    (mention,) = tagger.tag(Citation(id="1", title=text, abstract=""))
+    assert mention.behavior == behavior
+
+
+def negated(marked):
+    return is_negated(marked.replace("[", "").replace("]", ""), *span(marked))
+
+
+def span(marked):
+    return marked.index("["), marked.index("]") - 1
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "There was no evidence of [malignancy].",
+        "NO EVIDENCE OF [MALIGNANCY] AT BIOPSY",
+        "There was no clinical or radiological evidence of recurrent [cancer].",
+        "The biopsy was negative for [carcinoma].",
+        "Controls were women without [breast cancer].",
+        "Controls had no personal or family history of [cancer].",
+        "No [tumors] were found in the controls.",
+        "No [tumor] recurrence was seen.",
+        "We saw no dysplasia, [adenoma], or carcinoma.",
+        "We saw no dysplasia, adenoma, or [carcinoma].",
+        "There were no signs of infection or [malignancy].",
+        "Neither adenoma nor [carcinoma] was present.",
+        "None of the patients developed [lymphoma].",
+        "No patient developed [leukemia].",
+        "The mice did not develop [tumors].",
+        "Imaging did not reveal any [tumor].",
+        "[Malignancy] was ruled out.",
+        "A biopsy ruled out [malignancy].",
+        "Evidence of [cancer] was not found.",
+        "We enrolled 170 [cancer]-free controls.",
+        "They remained free of [melanoma].",
+        "In the absence of [malignancy], we wait.",
+    ],
+)
+def test_negated(marked):
+    assert negated(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "There was no difference in [breast cancer] mortality.",
+        "No association with [lung cancer] was found.",
+        "There is no cure for [glioblastoma].",
+        "No drug prevents [melanoma].",
+        "No effective [cancer] therapy exists.",
+        "No [tumor] regression was seen.",
+        "There was no fever, but [lymphoma] was found.",
+        "Without treatment, [leukemia] is fatal.",
+        "Without surgery [gastric cancer] is fatal.",
+        "He had no pain. [Carcinoma] was diagnosed.",
+        "Patients with or without [cancer] were enrolled.",
+        "Patients with [cancer] were excluded.",
+        "[Malignancy] could not be ruled out.",
+        "A biopsy is needed to rule out [malignancy].",
+        "We have not ruled out [lymphoma].",
+        "Not only [breast cancer] is affected.",
+        "The mutation in [melanoma] was not found.",
+        "[Tumor]-free survival was longer.",
+        "NO inhibits [tumor] cells.",
+        "Receptor-negative [breast cancer] recurs.",
+        "She had [carcinoma] without metastases.",
+    ],
+)
+def test_not_negated(marked):
+    assert not negated(marked)

@@ -1,0 +1,121 @@
+"""What the shipped model finds in sentences written for these tests."""
+
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from meshstream.malignancy_tagger import words
+from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation
+from meshstream_shared.work import Work
+
+
+def cite(abstract="", title=""):
+    return Citation(id="1", title=title, abstract=abstract)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Tamoxifen slowed the growth of [breast cancer] cells.",
+        "The risk of [breast and ovarian cancer] was raised.",
+        "We studied patients with [lung, colon, and prostate cancers].",
+        "A man with [carcinoma of the rectum] was treated.",
+        "Both [leukaemias] and [lymphomas] were seen.",
+        "A case of [mycosis fungoides] and one of [pleomorphic adenoma] are described.",
+        "Children with [Wilms’ tumour] or [non‑Hodgkin lymphoma] were enrolled.",
+        "Survival in [small\u00a0cell lung can\u00adcer] is poor.",
+        "RADIOTHERAPY FOR [CARCINOMA OF THE CERVIX] IN ALL PATIENTS",
+        "SURGERY FOR [GASTRIC CANCER] AND [MALIGNANT MELANOMA]",
+        "Outcomes of [Hepatocellular Carcinoma] After Resection",
+        "Osimertinib is approved for [NSCLC] but not for [AML].",
+        "Most had [non-papillary renal cell carcinoma].",
+        "Tumor necrosis factor and tumour necrosis factor-alpha were measured.",
+        "Patients with glaucoma, a subdural hematoma or a granuloma in the stroma were in a coma.",
+        "The National Cancer Institute and the American Cancer Society funded work in Oklahoma.",
+        "Data came from The Cancer Genome Atlas and the Dana-Farber Cancer Institute.",
+        "Leukemia inhibitory factor was expressed from Rous sarcoma virus.",
+        "Patients with Paget's disease of bone or hemochromatosis were seen.",
+        "[Small cell lung cancer] ([SCLC]) recurs. [SCLCs] respond, and [SCLC]-like cells grow.",
+        "In [follicular lymphoma] ([FL]), grading matters. FLT3 is normal in [FL].",
+        "We studied [prostate cancer] ([CaP]). Men with [CaP] were older.",
+        "[B-cell non-Hodgkin lymphoma] ([B-NHL]) is common. [B-NHL] was treated.",
+        "Smoking raised the risk of [ovarian cancer] (OR, 1.4). The OR rose with age.",
+        "A [hemolymphangioma] and a [pituitary macroadenoma] were removed.",
+        "[Tumor]-associated macrophages (TAMs) abound. TAMs were counted.",
+        "The anterior mitral leaflet (AML) was thick. The AML was repaired in [melanoma].",
+    ],
+)
+def test_finds_just_the_bracketed_mentions(tagger, marked):
+    text = re.sub(r"[\[\]]", "", marked)
+    assert [each.text for each in tagger.tag(cite(text))] == re.findall(r"\[(.+?)\]", marked)
+
+
+def test_an_abbreviation_means_what_its_citation_defines(tagger):
+    found = tagger.tag(
+        cite("Gastric cancer (GC) is common. Advanced GC is fatal.", title="Surgery for GC")
+    )
+    assert [(each.field, each.mesh_uis, each.behavior) for each in found] == [
+        (field, ["D013274"], "malignant") for field in ("title", *["abstract"] * 3)
+    ]
+    assert tagger.tag(cite("Samples were run by GC and mass spectrometry.")) == []
+
+
+def test_criteria_for_tumors_are_no_tumor(tagger):
+    text = "We used the Response Evaluation Criteria in Solid Tumors (RECIST). RECIST is simple."
+    assert "RECIST" not in [each.text for each in tagger.tag(cite(text))]
+
+
+def test_a_plain_mention_is_surer_than_a_doubtful_one(tagger):
+    (plain,) = tagger.tag(cite("Women with breast cancer were enrolled."))
+    (doubtful,) = tagger.tag(
+        cite("Women with early-onset familial bilateral breast cancer were enrolled.")
+    )
+    assert 0 < doubtful.score < plain.score <= 1
+    assert plain.score > 0.9
+
+
+PIECES = ["breast cancer", "Leukæmia", "tumor", " (BC) ", "BC", "non-", "no ", " ", "\n", "İ", "ﬁ"]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join)
+
+
+@given(TEXTS, TEXTS)
+def test_offsets_hold_for_any_unicode(tagger, title, abstract):
+    citation = cite(f"{abstract} Women with breast cancer were seen. {title}", title)
+    found = tagger.tag(citation)
+    assert found
+    for each in found:
+        assert citation.text_of(each.field)[each.start : each.end] == each.text != ""
+        assert 0 <= each.score <= 1
+    for one, following in pairwise(found):
+        assert one.field != following.field or one.end <= following.start
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_shortcut_for_ascii_cuts_the_same_tokens(text):
+    assert [*words.tokens(text), "é"] == words.tokens(f"{text} é")
+
+
+def test_the_batch_changes_nothing(tagger):
+    texts = ["Acute myeloid leukemia (ML) recurs.", "", "ML was 3.", "No glioma was found."] * 12
+    batch = [Work(cite(text)) for text in texts]
+    assert tagger.process(batch) == [tagger.process([work])[0] for work in batch]
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "a",
+        "(",
+        "breast, ",
+        "There was no sign of lung cancer (LC) in the other men or women, ",
+        "\u0301",
+        "-",
+    ],
+)
+def test_the_longest_text_is_tagged_to_its_end(tagger, unit):
+    ending = ". Men with melanoma."
+    text = unit * ((MAX_TEXT_CHARACTERS - len(ending)) // len(unit)) + ending
+    assert tagger.tag(cite(text))[-1].end == len(text) - 1
