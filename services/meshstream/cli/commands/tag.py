@@ -29,8 +29,7 @@ def tag(
 ) -> None:
     """Find the neoplasms that citations mention, and link them to MeSH. Needs no model bundle."""
     from meshstream.cli.inputs import noting_missing_text, reading
-    from meshstream.cli.outputs import with_progress, writing
-    from meshstream.cli.raw_output import destination
+    from meshstream.cli.outputs import destination, with_progress, writing
     from meshstream.malignancy_tagger.summary import FORMATS, summarize, write_summary
     from meshstream_shared.formats.names import Format, format_of
     from meshstream_shared.progress import tracked

@@ -43,7 +43,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a tagger for neoplasms or for an entity type of your own."""
-    from meshstream.cli.raw_output import destination
+    from meshstream.cli.outputs import destination
     from meshstream.malignancy_tagger import training
     from meshstream.malignancy_tagger.lexicon_sources import build_lexicon, read_terms
     from meshstream.malignancy_tagger.model import read_model
