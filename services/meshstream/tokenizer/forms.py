@@ -4,8 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
-# The group makes `split` return the gaps and the words in turn.
-WORD = re.compile(r"([^\W_]+)")
+# A word takes in its possessive ending, combining accents and soft hyphens. The group makes
+# `split` return the gaps and the words in turn.
+WORD = re.compile(r"([^\W_]++(?:[\u0300-\u036f\xad][^\W_]*+|['’][sS]\b)*+)")
+_POSSESSIVE = re.compile(r"['’][sS]")
 
 STOP_WORDS = frozenset(
     """a about above across after again against all almost along also although always am among an
@@ -75,6 +77,7 @@ _CACHED_WORDS = 1 << 17
 @lru_cache(_CACHED_WORDS)
 def form_of(word: str) -> str:
     """Lower case, American, singular and without accents. Never empty, and holds no space."""
+    word = _POSSESSIVE.sub("", word)
     form = word.casefold()
     if not form.isascii():
         letters = unicodedata.normalize("NFKD", word).casefold().translate(_GREEK)

@@ -8,8 +8,7 @@ from meshstream.malignancy_tagger import add_to_bundle
 from meshstream.ranker import Ranker
 from meshstream.ranker.knowledge_building import build_knowledge
 from meshstream.ranker.training import RankerTrainer, Unseen
-from meshstream.tokenizer.forms import forms_in, terms_among
-from meshstream.tokenizer.phrases import names_of
+from meshstream.tokenizer.phrases import name_terms
 from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import BEST, Recipe
 from meshstream.training.sources import Prepared, prepare, run
@@ -46,7 +45,7 @@ def train(
 
 
 def _with_knowledge(prepared: Prepared, vocabulary: Vocabulary) -> tuple[Unseen, Unseen]:
-    names = [[terms_among(forms_in(name)) for name, _ in names_of(each)] for each in vocabulary]
+    names = [name_terms(descriptor) for descriptor in vocabulary]
     phrases = prepared.tokenizer.phrases.lexicon.size
     return (
         Unseen(prepared.held_out, build_knowledge(prepared.base, vocabulary, names, phrases)),

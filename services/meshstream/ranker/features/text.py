@@ -9,6 +9,7 @@ from meshstream.ranker.candidates import Candidates, Features, Hits
 from meshstream.ranker.features.tables import overlap
 from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.signals import Pairs
+from meshstream_shared.kernels import kernel
 from meshstream_shared.lexicon import Tokens
 from meshstream_shared.sparse import Sparse
 from meshstream_shared.work import Work
@@ -31,7 +32,8 @@ class Text:
     def __init__(self, batch: Sequence[Work], knowledge: Knowledge) -> None:
         self._knowledge = knowledge
         self._width = knowledge.lexicon.size
-        self._counts = knowledge.lexicon.counts(terms_of(batch))
+        self._terms = terms_of(batch)
+        self._counts = knowledge.lexicon.counts(self._terms)
         self._present = _ones(self._counts)
         self._title = _ones(knowledge.lexicon.counts(Tokens.of([w.title_terms for w in batch])))
         self.vectors = term_vectors(self._counts, knowledge.idf)
@@ -73,16 +75,45 @@ class Text:
         )
         is_preferred = np.arange(len(owners)) == bags.starts[owners]
         lengths = names.terms.starts[bags.columns + 1] - names.terms.starts[bags.columns]
+        covered = text.total > 0.999
+        spread = _spread(
+            names.terms.take(bags.columns[covered].astype(np.int64)),
+            candidates.citations[owners][covered],
+            self._terms.starts,
+            self._knowledge.lexicon.numbers(self._terms.keys),
+        )
+        several = lengths[covered] > 1
         return {
+            "name_spread": Hits(owners[covered][several], len(candidates)).min(spread[several], 99),
             "name_coverage": hits.sum(text.total * is_preferred),
             "name_length": hits.sum(lengths * is_preferred),
             "best_coverage": hits.max(text.total),
             "title_coverage": hits.max(title.total),
-            "covered_length": hits.max(lengths * (text.total > 0.999)),
+            "covered_length": hits.max(lengths * covered),
             "name_weight": hits.max(weight.total),
-            "covered_weight": hits.max(weight.total * (text.total > 0.999)),
+            "covered_weight": hits.max(weight.total * covered),
             "names": bags.sizes(),
         }
+
+
+@kernel
+def _spread(
+    bags: Sparse, citations: NDArray[np.int64], starts: NDArray[np.int64], terms: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """How many other terms lie in the shortest stretch of text that holds a whole bag."""
+    spreads = np.full(len(citations), len(terms))
+    for bag, citation in enumerate(citations):
+        wanted = bags.columns[bags.starts[bag] : bags.starts[bag + 1]]
+        if len(wanted) < 2:
+            continue
+        last_seen = np.full(len(wanted), -1)
+        for place in range(starts[citation], starts[citation + 1]):
+            for slot in range(len(wanted)):
+                if wanted[slot] == terms[place]:
+                    last_seen[slot] = place
+                    if last_seen.min() >= 0:
+                        spreads[bag] = min(spreads[bag], place - last_seen.min() + 1 - len(wanted))
+    return spreads
 
 
 def _ones(counts: Sparse) -> Sparse:

@@ -1,0 +1,29 @@
+from meshstream.ranker.headings import HeadingLists
+from meshstream_shared.check_tags import ANIMALS
+from meshstream_shared.work import Work
+from tests.support.corpus import ASTHMA, VOCABULARY, citations
+
+MICE = "D051379"
+
+
+def listed(chances, blocked=(), limit=None):
+    lists = HeadingLists(VOCABULARY, set(VOCABULARY.rows(blocked)), limit)
+    by_row = {VOCABULARY.row_of[ui]: chance for ui, chance in chances.items()}
+    headings = lists.of(Work(citations(1)[0]), by_row)
+    return [(heading.name, heading.score, heading.check_tag) for heading in headings]
+
+
+def test_a_tag_brings_the_one_that_it_implies():
+    assert listed({ASTHMA: 0.9, MICE: 0.8}) == [
+        ("Asthma", 0.9, False),
+        ("Animals", 0.8, True),
+        ("Mice", 0.8, True),
+    ]
+
+
+def test_a_limit_never_keeps_a_tag_without_the_one_that_it_implies():
+    assert listed({MICE: 0.8, ANIMALS: 0.4}, limit=1) == [("Animals", 0.8, True)]
+
+
+def test_a_blocked_tag_is_not_implied():
+    assert listed({MICE: 0.8}, blocked=[ANIMALS]) == [("Mice", 0.8, True)]

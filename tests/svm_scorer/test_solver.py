@@ -1,0 +1,75 @@
+"""The working-set solver, held to scikit-learn's LinearSVC."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from meshstream.svm_scorer.solver import Problem, fit_heading
+from meshstream.svm_scorer.training import SvmOptions, fit_svms
+from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP
+from meshstream_shared.sparse import Sparse
+
+DOCUMENTS, FEATURES = 4_000, 3_000
+
+
+def topical(positives, seed=0):
+    """Zipfian documents. The first `positives` favour a few words, and so do some others."""
+    chance = np.random.default_rng(seed)
+    odds = 1 / np.arange(1, FEATURES + 1)
+    words = chance.choice(FEATURES, (DOCUMENTS, 40), p=odds / odds.sum())
+    words[:positives, :6] = chance.integers(1_000, 1_020, (positives, 6))
+    words[-60:, :3] = chance.integers(1_000, 1_020, (60, 3))
+    rows = np.repeat(np.arange(DOCUMENTS), 40)
+    counts = sparse.csr_matrix((np.ones(words.size), (rows, words.ravel())), (DOCUMENTS, FEATURES))
+    idf = np.log(DOCUMENTS / (1 + counts.getnnz(axis=0)))
+    return normalize(counts.multiply(idf).tocsr()), np.arange(DOCUMENTS) < positives
+
+
+def solve(vectors, labels):
+    weights = np.empty(FEATURES, np.float32)
+    positives = np.flatnonzero(labels).astype(np.uint32)
+    bias = fit_heading(Problem.of(Sparse.of(vectors), FEATURES), positives, weights, 1.0, 1e-4, 0)
+    return weights, bias
+
+
+def reference_solution(vectors, labels):
+    svm = LinearSVC(C=1, dual=True, tol=1e-6, max_iter=10_000, random_state=0).fit(vectors, labels)
+    return svm.coef_[0], svm.intercept_[0]
+
+
+def objective(vectors, labels, weights, bias):
+    losses = np.maximum(0, 1 - np.where(labels, 1, -1) * (vectors @ weights + bias))
+    return 0.5 * (weights @ weights + bias**2) + losses @ losses
+
+
+def test_a_common_heading_gets_the_exact_solution():
+    vectors, labels = topical(400)
+    weights, bias = solve(vectors, labels)
+    expected_weights, expected_bias = reference_solution(vectors, labels)
+    np.testing.assert_allclose(weights, expected_weights, atol=1e-3)
+    assert bias == pytest.approx(expected_bias, abs=1e-3)
+
+
+@pytest.mark.parametrize("positives", [3, 20, 100])
+def test_a_rare_heading_comes_close_on_a_part_of_the_negatives(positives):
+    vectors, labels = topical(positives)
+    ours, theirs = solve(vectors, labels), reference_solution(vectors, labels)
+    assert objective(vectors, labels, *ours) < 1.2 * objective(vectors, labels, *theirs)
+    unseen, _ = topical(100, seed=1)
+    assert np.corrcoef(unseen @ ours[0], unseen @ theirs[0])[0, 1] > 0.95
+
+
+def test_pruning_keeps_the_mean_score_and_marks_headings_without_examples():
+    vectors, labels = topical(400)
+    examples = Sparse.of_lists([np.flatnonzero(labels), []])
+    options = SvmOptions(tolerance=1e-4, smallest_weight=0.2)
+    by_feature, biases = fit_svms(Sparse.of(vectors), FEATURES, examples, options, 0, 2)
+    pruned = by_feature.to_scipy(2).toarray()[:, 0] * WEIGHT_STEP
+    weights, bias = reference_solution(vectors, labels)
+    assert 0 < np.count_nonzero(pruned) < np.count_nonzero(weights) / 2
+    assert (vectors @ pruned).mean() + biases[0] == pytest.approx(
+        (vectors @ weights).mean() + bias, abs=1e-2
+    )
+    assert biases[1] == UNTRAINED

@@ -1,0 +1,119 @@
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+import meshstream
+from meshstream import Pipeline
+from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.records import Citation, Deletion
+from meshstream_shared.work import Work
+from tests.support.corpus import BREAST_NEOPLASMS, TAMOXIFEN, citations
+
+EXAMPLE = {"title": "Tamoxifen for breast cancer", "abstract": "We studied women after mastectomy."}
+AWKWARD = [
+    Citation(id="empty", title="", abstract=""),
+    Citation(id="marks", title="?!", abstract=" \n"),
+    Citation(id="unknown", title="Qwzx", abstract=""),
+]
+
+
+@pytest.fixture(scope="module", params=["bundle", "paper_bundle"])
+def either(request):
+    return Pipeline.load(request.getfixturevalue(request.param))
+
+
+def names(result):
+    return [heading.name for heading in result.headings]
+
+
+def test_the_public_surface():
+    assert meshstream.__all__ == ["Pipeline"]
+
+
+def test_a_citation_gets_headings_evidence_neighbors_and_mentions(either):
+    result = either.annotate(EXAMPLE)
+    by_ui = {heading.ui: heading for heading in result.headings}
+    assert set(names(result)) == {"Breast Neoplasms", "Tamoxifen", "Humans", "Female"}
+    [span] = by_ui[BREAST_NEOPLASMS].evidence.matches
+    assert result.text_of(span.field)[span.start : span.end] == "breast cancer"
+    supporters = [citations(600)[int(pmid) - 1] for pmid in by_ui[TAMOXIFEN].evidence.neighbors]
+    assert supporters
+    assert all(TAMOXIFEN in supporter.mesh for supporter in supporters)
+    assert (result.schema, result.model, result.related_source) == (1, either.bundle.id, "local")
+    assert len(result.related) == 10
+    assert [(m.text, m.mesh_uis) for m in result.malignancies] == [
+        ("breast cancer", [BREAST_NEOPLASMS])
+    ]
+
+
+def test_results_do_not_depend_on_the_batch(either):
+    batch = citations(20, 9_000) + AWKWARD + citations(20)
+    assert either.enrich(batch) == [either.enrich([citation])[0] for citation in batch]
+
+
+def test_results_survive_the_topics_between_the_stages(either):
+    batch = [Work(citation) for citation in citations(5, 9_000) + AWKWARD]
+    expected = either.enrich([work.citation for work in batch])
+    for stage in either.stages.values():
+        sent = msgspec.msgpack.encode(stage.process(batch))
+        batch = msgspec.msgpack.decode(sent, type=list[Work])
+    assert [work.enriched() for work in batch] == expected
+
+
+@pytest.mark.parametrize("mesh", [None, ["D006073"]])
+def test_the_answer_never_reaches_a_prediction(either, mesh):
+    batch = citations(30) + citations(30, 9_000)
+    changed = either.enrich([replace(citation, mesh=mesh) for citation in batch])
+    assert changed == [replace(result, mesh=mesh) for result in either.enrich(batch)]
+
+
+def test_a_training_citation_is_not_among_its_own_neighbors(either):
+    for result in either.enrich(citations(100)):
+        supporters = [pmid for heading in result.headings for pmid in heading.evidence.neighbors]
+        assert result.related
+        assert result.id not in supporters + [related.pmid for related in result.related]
+
+
+def test_no_text_gives_empty_results(either):
+    for result in either.enrich(AWKWARD[:2]):
+        assert (result.headings, result.related, result.malignancies) == ([], [], [])
+
+
+@given(title=st.text(), abstract=st.text())
+def test_any_text_gives_ordered_probabilities(pipeline, title, abstract):
+    [result] = pipeline.enrich([Citation(id="x", title=title, abstract=abstract)], explain=True)
+    scores = [heading.score for heading in result.headings]
+    assert scores == sorted(scores, reverse=True)
+    assert all(0 <= score <= 1 for score in scores)
+
+
+def test_deletions_keep_their_place_in_a_stream(pipeline):
+    rows = [{"pmid": "1", "deleted": True}, {"pmid": "2", **EXAMPLE}, {"pmid": 2, "deleted": True}]
+    kinds = [(result.id, isinstance(result, Deletion)) for result in pipeline.stream(rows)]
+    assert kinds == [("1", True), ("2", False), ("2", True)]
+
+
+def test_explaining_adds_the_strongest_words_and_nothing_else(either):
+    plain, explained = either.annotate(EXAMPLE), either.annotate(EXAMPLE, explain=True)
+    words = {heading.ui: heading.evidence.words for heading in explained.headings}
+    assert words[TAMOXIFEN][0] == "tamoxifen"
+    assert "breast" in " ".join(words[BREAST_NEOPLASMS])
+    without = [replace(h, evidence=replace(h.evidence, words=None)) for h in explained.headings]
+    assert without == plain.headings
+
+
+def test_a_threshold_replaces_the_cut_and_a_limit_caps_it(bundle, pipeline):
+    usual = names(pipeline.annotate(EXAMPLE))
+    longer = names(Pipeline.load(bundle, threshold=0).annotate(EXAMPLE))
+    assert longer[:4] == usual
+    assert len(longer) > 10
+    assert names(Pipeline.load(bundle, threshold=0, limit=6).annotate(EXAMPLE)) == longer[:6]
+
+
+def test_headings_and_subtrees_can_be_blocked(bundle, monkeypatch):
+    monkeypatch.setenv("MESHSTREAM_BLOCK", "female|D013629")
+    assert names(Pipeline.load(bundle, block_tree=["Neoplasms"]).annotate(EXAMPLE)) == ["Humans"]
+    with pytest.raises(MeshstreamError, match="Cannot block 'Femal'"):
+        Pipeline.load(bundle, block=["Femal"])
