@@ -43,11 +43,6 @@ class StageOffsets:
 
     async def refresh(self, admin: AIOKafkaAdminClient, consumer: AIOKafkaConsumer) -> None:
         await self._find_partitions(admin)
-        workers = {
-            group["group"]: len(group["members"])
-            for answer in await admin.describe_consumer_groups(list(self._groups.values()))
-            for group in answer.to_object()["groups"]
-        }
         upstream = None
         for name, count in self.counts.items():
             group, partitions = self._groups[name], self._partitions.get(self._topics[name])
@@ -55,7 +50,9 @@ class StageOffsets:
             if partitions:
                 progress = await progress_of(admin, consumer, group, partitions)
             count.update(progress, upstream)
-            count.workers = workers.get(group, 0)
+            # One group at a time: aiokafka cannot decode an answer that describes several.
+            (described,) = await admin.describe_consumer_groups([group])
+            count.workers = len(described.to_object()["groups"][0]["members"])
             upstream = count.passed.total
 
     async def _find_partitions(self, admin: AIOKafkaAdminClient) -> None:
