@@ -2,6 +2,7 @@ import asyncio
 import re
 import subprocess
 
+import httpx
 import pytest
 
 from meshstream.demo import wheels
@@ -13,6 +14,7 @@ from meshstream_shared.streaming.clients import open_admin
 from tests.support import corpus
 from tests.support.demo_fixtures import SAMPLE_SIZE, StandInDemo
 from tests.support.kafka_fixtures import environment
+from tests.support.other_client import wait_for
 
 
 def run(demo, **env):
@@ -88,3 +90,26 @@ def test_a_wrong_or_missing_wheel_is_refused(demo, tmp_path, monkeypatch, has_in
     with pytest.raises(MeshstreamError, match=message), wheels.opened(wheels.MESH, tmp_path):
         pass
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("through_kafka", [False, True])
+def test_watch_shows_the_weeks_on_a_page_until_it_is_stopped(demo, first, request, through_kafka):
+    env = demo.env | (environment(request.getfixturevalue("kafka")) if through_kafka else {})
+    command = [*demo.command, "--watch", "--port", "0", "--week-seconds", "0.1"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            url = next(
+                found[0] for line in process.stdout if (found := re.search(r"http\S+", line))
+            )
+
+            def finished():
+                live = httpx.get(f"{url}/v1/live", trust_env=False, timeout=60).json()
+                standings = live["scores"]["standings"] if live["scores"] else []
+                return standings and standings[0]["overall"]["scored"] == 100 and standings[0]
+
+            shown = [f"{week['micro_f']:.3f}" for week in wait_for(finished)["weeks"]]
+            assert shown == [score for _, score in scores(first)]
+        finally:
+            process.terminate()
+            process.stdout.read()
+    assert process.returncode == 0

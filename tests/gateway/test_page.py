@@ -98,7 +98,11 @@ def test_a_dropped_file_is_read_and_its_bad_record_is_named(visit, gateway):
     page = visit(gateway, "live")
     text = f'{{"title": "{TITLE}"}}\n{{broken\n{{"title": "Aspirin for asthma"}}\n'
     dropped = page.evaluate_handle(
-        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a.jsonl')); return d }",
+        """text => {
+            const dragged = new DataTransfer();
+            dragged.items.add(new File([text], "a.jsonl"));
+            return dragged;
+        }""",
         text,
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})

@@ -9,7 +9,7 @@ from meshstream_shared.filters import RecordFilter
 from meshstream_shared.records import Deletion, OutputRecord
 
 MOST_LISTENERS = 64
-BACKLOG_BYTES = 16 << 20
+BACKLOG_BYTES = 8 << 20
 _KEEP_ALIVE_SECONDS = 15
 
 
