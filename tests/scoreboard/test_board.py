@@ -112,7 +112,7 @@ def test_a_malignancy_counts_once_a_citation_and_not_if_negated_or_benign():
     mention = Malignancy("Melanoma", "title", 0, 8, 1.0, [], "malignant", False)
     mentions = [
         mention,
-        replace(mention, text="melanoma"),
+        replace(mention, text="melanomas"),
         replace(mention, text="glioma", negated=True),
         replace(mention, text="lipoma", behavior="benign"),
     ]

@@ -18,8 +18,8 @@ def own_settings(settings: Settings, run: str) -> Settings:
     """The starter model as it was trained, no search server or NCBI, and topics of this run."""
     return settings.model_copy(
         update={
-            **dict(OutsideSettings()),
-            **dict(ModelSettings(home=settings.home, model=STARTER)),
+            **dict(OutsideSettings.model_construct()),
+            **dict(ModelSettings.model_construct(home=settings.home, model=STARTER)),
             "topic_prefix": f"meshstream-demo-{run}",
             "partitions": 1,
             "input_partitions": 1,

@@ -20,7 +20,7 @@ from meshstream_shared.vocabulary import Vocabulary
 _decode = msgspec.msgpack.Decoder(Event).decode
 
 
-class _AwaitedTable(faust.Table):
+class _AwaitedTable(faust.Table[bytes, bytes]):
     """Faust only enqueues a table's changes, and merely logs one that fails. This one can tell."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:

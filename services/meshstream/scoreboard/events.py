@@ -1,5 +1,6 @@
 """The little that scoring needs of a prediction or an answer."""
 
+import re
 from datetime import UTC, date, datetime
 from typing import Self, TypeAlias
 
@@ -12,6 +13,7 @@ from meshstream_shared.vocabulary import Vocabulary
 
 _MOST_MALIGNANCIES = 20
 _LONGEST_NAME = 80
+_PLURAL = re.compile("(?<=oma|mor|our|cer|asm|mia)s$")
 
 
 class Prediction(Struct, frozen=True, array_like=True):
@@ -35,7 +37,7 @@ class Predicted(Struct, frozen=True, array_like=True, tag=0):
         run, week = _run_and_week(record, time_ms)
         headings = [heading.ui for heading in record.headings]
         malignancies = dict.fromkeys(
-            " ".join(mention.text.casefold().split())[:_LONGEST_NAME]
+            _PLURAL.sub("", " ".join(mention.text.casefold().split()))[:_LONGEST_NAME]
             for mention in record.malignancies
             if not mention.negated and mention.behavior != "benign"
         )

@@ -33,7 +33,11 @@ function headingRow(heading) {
     bar(heading.score),
     html("span", { class: "number" }, percent(heading.score)),
   );
-  button.addEventListener("click", () => choose(heading === chosen ? null : heading));
+  button.addEventListener("click", () => {
+    choose(heading === chosen ? null : heading);
+    // In a narrow window, the evidence is above the list and out of sight.
+    if (chosen) byId("evidence").scrollIntoView({ block: "nearest" });
+  });
   return html("li", {}, button);
 }
 
@@ -65,7 +69,7 @@ function marked(field) {
 function evidence({ name, ui, evidence: { matches, neighbors, words = [] } }) {
   const fact = (term, ...said) => [html("dt", {}, term), html("dd", {}, ...said)];
   const chips = words.map((word) => html("span", { class: "chip" }, word));
-  const links = neighbors.map(pubmedLink);
+  const links = neighbors.map((id) => pubmedLink(id));
   return [
     html("h3", {}, `Why ${name}?`, meshLink(ui)),
     html(
@@ -86,14 +90,17 @@ function mentionRows() {
   }
   return [...distinct.values()].map(({ text, behavior, negated, mesh_uis: uis }) => {
     const qualities = [behavior !== "unspecified" && behavior, negated && "negated"];
-    const said = html("span", { class: "muted" }, qualities.filter(Boolean).join(", "));
+    const kind = behavior === "malignant" && !negated ? "chip tumor" : "chip plain";
+    const said = qualities.filter(Boolean).join(", ");
     const links = html("span", { class: "number links" }, uis.map(meshLink));
-    return html("li", {}, html("span", {}, text, " ", said), links);
+    const chip = said && html("span", { class: kind }, said);
+    return html("li", {}, html("span", {}, text, " ", chip), links);
   });
 }
 
 function relatedRow({ pmid, score }) {
-  return html("li", {}, pubmedLink(pmid), html("span", { class: "number" }, score.toFixed(2)));
+  const similarity = html("span", { class: "number" }, `similarity ${score.toFixed(2)}`);
+  return html("li", {}, pubmedLink(pmid, "PMID "), similarity);
 }
 
 const link = (href, text) => html("a", { href, target: "_blank", rel: "noreferrer" }, text);
@@ -102,7 +109,7 @@ function meshLink(ui) {
   return link(`https://meshb.nlm.nih.gov/record/ui?${new URLSearchParams({ ui })}`, ui);
 }
 
-function pubmedLink(id) {
-  const isPmid = /^\d+$/.test(id);
-  return isPmid ? link(`https://pubmed.ncbi.nlm.nih.gov/${id}/`, id) : html("span", {}, id);
+function pubmedLink(id, label = "") {
+  if (!/^\d+$/.test(id)) return html("span", {}, id);
+  return link(`https://pubmed.ncbi.nlm.nih.gov/${id}/`, label + id);
 }

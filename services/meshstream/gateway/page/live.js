@@ -58,7 +58,7 @@ function showTiles(standing) {
       "div",
       { class: "card" },
       html("dt", {}, name),
-      html("dd", { class: "figure" }, value, html("small", {}, ` ${unit}`)),
+      html("dd", { class: "figure" }, value, html("small", {}, unit)),
     );
   const score = standing?.overall;
   const lag = snapshot.stages.reduce((sum, stage) => sum + stage.lag, 0);

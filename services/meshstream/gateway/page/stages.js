@@ -2,9 +2,9 @@
 import { bar, html, percent, show, whole } from "./dom.js";
 
 const STAGES = {
-  tokenizer: ["Tokenizer", "Finds words and MeSH terms"],
+  tokenizer: ["Tokenizer", "Finds words and terms"],
   "svm-scorer": ["SVM scorer", "Scores every heading"],
-  "neighbor-finder": ["Neighbor finder", "Looks up similar citations"],
+  "neighbor-finder": ["Neighbor finder", "Finds similar citations"],
   "prc-fetcher": ["PRC fetcher", "Adds related citations"],
   ranker: ["Ranker", "Orders and cuts the list"],
   "malignancy-tagger": ["Malignancy tagger", "Marks tumors in the text"],
@@ -47,7 +47,7 @@ function card(stage, { stages, bottleneck, broker }) {
     html("h3", {}, title),
     badge && html("span", { class: "badge" }, badge),
     html("p", { class: "muted" }, purpose),
-    html("p", { class: "figure" }, rate(stage.per_second), html("small", {}, " a second")),
+    html("p", { class: "figure" }, rate(stage.per_second), html("small", {}, "a second")),
     bar(broker ? stage.lag / longestQueue : stage.time_share),
     html(
       "dl",
