@@ -71,7 +71,7 @@ def test_a_broken_download_resumes(nlm, remote, fetch, takes_ranges):
 
 def test_a_later_run_resumes_what_an_outage_cut_short(nlm, remote, fetch, tmp_path):
     nlm.faults[remote] = [Reply(nlm.files[remote], sent=700), *[Reply(status=503)] * 2]
-    with pytest.raises(OutageError, match="503.*what has arrived is kept"):
+    with pytest.raises(OutageError, match=r"503.*what has arrived is kept"):
         fetch()
     assert not (tmp_path / FILE.name).exists()
     assert fetch().read_bytes() == nlm.files[remote]

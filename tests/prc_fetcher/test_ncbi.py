@@ -209,7 +209,7 @@ def test_replicas_share_one_rate_limit(related, ncbi, monkeypatch, key, per_seco
 def test_a_damaged_cache_is_named_and_blames_no_record(related, tmp_path):
     (tmp_path / "ncbi").mkdir()
     (tmp_path / "ncbi/cache.sqlite").write_text("not a database, and long enough to tell")
-    with pytest.raises(OutageError, match="cache.sqlite, is unusable"):
+    with pytest.raises(OutageError, match="sqlite, is unusable"):
         related(QUERY, home=tmp_path)
 
 

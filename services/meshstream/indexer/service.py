@@ -6,7 +6,6 @@ index is told the topic from its beginning, and misses nothing that happened whi
 
 import asyncio
 import logging
-import signal
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,6 +21,7 @@ from meshstream_shared.errors import OutageError, RecordError
 from meshstream_shared.health import readiness
 from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
+from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming.clients import (
     REQUEST_SECONDS,
     broker_of,
@@ -46,10 +46,8 @@ NAME = "indexer"
 
 def serve(settings: Settings) -> None:
     broker_of(settings)
-    # asyncio turns Ctrl-C into an orderly cancellation, which leaves the consumer group.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    asyncio.run(_Indexer(settings).run())
+    with suppress(asyncio.CancelledError):
+        asyncio.run(_Indexer(settings).run())
 
 
 class _Indexer:
@@ -60,6 +58,7 @@ class _Indexer:
         self._metrics = ServiceMetrics(NAME)
 
     async def run(self) -> None:
+        cancel_on_signal()
         while True:
             try:
                 await ensure_topics(self._settings, [INDEXED, DEAD_LETTERS])

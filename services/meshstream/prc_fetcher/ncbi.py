@@ -51,7 +51,7 @@ class NcbiNeighbors:
             for work, pmid in zip(batch, pmids, strict=True)
         ]
         known: dict[str, Neighbor] = {}
-        # In rounds, since it takes a lookup to learn that a link has no headings and needs a stand-in.
+        # In rounds, since it takes a lookup to learn that a link has no headings.
         with suppress(NcbiDownError):
             while wanted := {pmid for each in choices if each for pmid in each.wanted(known)}:
                 self._look_up(wanted, known)
