@@ -17,6 +17,10 @@ Broker = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's bootstr
 VocabularyFile = Annotated[
     Path | None, Option("--vocabulary", help="MeSH, as NLM's descriptor XML or a table.")
 ]
+MtiFile = Annotated[
+    Path | None,
+    Option("--mti", metavar="FILE", help="The output of NLM's indexer (MTI), matched by PMID."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Threshold = Annotated[
     float | None,

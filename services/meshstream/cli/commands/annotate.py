@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from meshstream.cli.options import Block, BlockTree, Files, Limit, Model, Threshold
+from meshstream.cli.options import Block, BlockTree, Files, Limit, Model, MtiFile, Threshold
 from meshstream.cli.output_options import (
     HeadingFilter,
     MalignancyFilter,
@@ -33,6 +33,7 @@ def annotate(
     heading: HeadingFilter = None,
     malignancy: MalignancyFilter = False,
     since: SinceFilter = None,
+    mti: MtiFile = None,
 ) -> None:
     """Add MeSH headings, related citations and cancer mentions to citations, with no server."""
     from meshstream.cli.inputs import noting_missing_text, reading, recent
@@ -40,6 +41,7 @@ def annotate(
     from meshstream.pipeline import Pipeline
     from meshstream_shared.bundle import Bundle
     from meshstream_shared.filters import RecordFilter
+    from meshstream_shared.formats.mti import attach, read_mti
     from meshstream_shared.settings import load_settings
 
     settings = load_settings(
@@ -52,6 +54,8 @@ def annotate(
         reading(files, writer.format.keeps_originals) as records,
     ):
         records = noting_missing_text(recent(records, wanted))
+        if mti:
+            records = attach(records, read_mti(mti))
         if jobs == 1:
             results = Pipeline(bundle, settings).stream(records, explain)
         else:

@@ -2,21 +2,24 @@
 
 import typer
 
-from meshstream.cli.options import Files, VocabularyFile
+from meshstream.cli.options import Files, MtiFile, VocabularyFile
 from meshstream.cli.output_options import OutputFile
 
 app = typer.Typer()
 
 
 @app.command(epilog="Example: meshstream convert pubmed-export.nbib -o citations.jsonl")
-def convert(files: Files, output: OutputFile = None, vocabulary: VocabularyFile = None) -> None:
+def convert(
+    files: Files, output: OutputFile = None, vocabulary: VocabularyFile = None, mti: MtiFile = None
+) -> None:
     """Turn citation files of any format into input JSON Lines.
 
-    With --vocabulary, headings given by name become UIs.
+    With --vocabulary, headings given by name become UIs. With --mti, each record gains `mti`.
     """
     from meshstream.cli.inputs import reading
     from meshstream.cli.outputs import with_progress, writing
     from meshstream_shared.errors import MeshstreamError
+    from meshstream_shared.formats.mti import attach, read_mti
     from meshstream_shared.formats.names import Format
 
     inputs = [*files, vocabulary] if vocabulary else files
@@ -28,4 +31,6 @@ def convert(files: Files, output: OutputFile = None, vocabulary: VocabularyFile 
             from meshstream_shared.formats.mesh import read_vocabulary
 
             records = resolving(records, read_vocabulary(vocabulary))
+        if mti:
+            records = attach(records, read_mti(mti))
         writer.write_all(with_progress(records, "Converting", writer))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, BadParameter, Option
 
-from meshstream.cli.options import AsJson, Limit, Model, Threshold, VocabularyFile
+from meshstream.cli.options import AsJson, Limit, Model, MtiFile, Threshold, VocabularyFile
 
 app = typer.Typer()
 
@@ -20,9 +20,7 @@ def evaluate(
         Option(metavar="FILE", help="Score this instead: enriched JSON or a BioASQ submission."),
     ] = None,
     vocabulary: VocabularyFile = None,
-    mti: Annotated[
-        Path | None, Option(metavar="FILE", help="MTI's output, for a model trained with --mti.")
-    ] = None,
+    mti: MtiFile = None,
     threshold: Threshold = None,
     limit: Limit = None,
     per_heading: Annotated[

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, BadParameter, Option
 
-from meshstream.cli.options import AsJson, VocabularyFile
+from meshstream.cli.options import AsJson, MtiFile, VocabularyFile
 
 app = typer.Typer()
 
@@ -25,9 +25,7 @@ def experiment(
     validation: Annotated[
         Path | None, Option(help="Citations to choose the cuts on. Default: some of FILE.")
     ] = None,
-    mti: Annotated[
-        Path | None, Option(metavar="FILE", help="Real MTI output, in place of its stand-in.")
-    ] = None,
+    mti: MtiFile = None,
     max_citations: Annotated[
         int | None, Option(min=1, help="Train on a sample of this size; the rest are only indexed.")
     ] = None,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from meshstream.cli.options import Files
+from meshstream.cli.options import Files, MtiFile
 
 app = typer.Typer()
 
@@ -41,6 +41,7 @@ def train(
     tagger: Annotated[
         Path | None, Option(help="A model from `tagger train`. Default: the shipped one.")
     ] = None,
+    mti: MtiFile = None,
     seed: Annotated[int, Option(min=0, max=2**30, help="Seeds every random choice.")] = 0,
     jobs: Annotated[int | None, Option(min=1, help="Threads. Default: one per core.")] = None,
 ) -> None:
@@ -50,13 +51,16 @@ def train(
     from meshstream.cli.inputs import reading
     from meshstream.training import trainer
     from meshstream.training.corpus import Corpus
+    from meshstream.training.mti import with_mti
     from meshstream.training.recipes import RECIPES
     from meshstream_shared.bundle import check_replaceable
     from meshstream_shared.formats.mesh import read_vocabulary
+    from meshstream_shared.formats.mti import read_mti
     from meshstream_shared.progress import say, tracked
 
     check_replaceable(out)
     mesh = read_vocabulary(vocabulary)
+    advice = read_mti(mti) if mti else None
     chosen = RECIPES[recipe]
     chosen = replace(chosen, tokenizer=tokenizer or chosen.tokenizer, cut=calibrator or chosen.cut)
     with ExitStack() as stack:
@@ -70,6 +74,8 @@ def train(
         )
         for cause, count in sorted(corpus.skipped.items()):
             say(f"Skipped {count:,} {cause.replace('_', ' ')}")
+        if advice:
+            corpus, chosen = with_mti(corpus, chosen, advice)
         bundle = trainer.train(corpus, mesh, out, chosen, seed, jobs, tagger)
         micro_f = bundle.manifest.validation["micro_f"]
         say(f"Wrote model {bundle.id} to {out}. Micro-F on its validation set: {micro_f:.3f}")
