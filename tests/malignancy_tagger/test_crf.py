@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 import pytest
 
-from meshstream.malignancy_tagger import MalignancyTagger, add_to_bundle, crf, training
+from meshstream.malignancy_tagger import MalignancyTagger, add_to_bundle, crf, decoding, training
 from meshstream.malignancy_tagger.features import Attributes, Features
-from meshstream.malignancy_tagger.model import FORMAT_VERSION, SHIPPED_MODEL, read_model
+from meshstream.malignancy_tagger.model import FORMAT_VERSION, SHIPPED_MODEL, TAGS, read_model
 from meshstream.malignancy_tagger.words import tokens
 from meshstream_shared.bundle import Bundle, writing_bundle
 from meshstream_shared.errors import BundleError
@@ -20,7 +20,7 @@ from meshstream_shared.work import Work
 
 
 @pytest.mark.parametrize("domain", [True, False])
-def test_the_decoder_gives_crfsuites_tags_and_probabilities(reference, domain):
+def test_the_decoder_gives_crfsuites_tags_and_probabilities(reference, domain, monkeypatch):
     documents = read_corpus([reference / "data/malignancy/cg.dev.pubtator"])
     lexicon = read_model().lexicon if domain else None
     slow = training.fit(documents[:25], lexicon, iterations=25)
@@ -28,16 +28,18 @@ def test_the_decoder_gives_crfsuites_tags_and_probabilities(reference, domain):
     attributes = Attributes(Features(lexicon))
     texts = [tokens(each.citation.abstract) for each in documents[25:65]]
     texts.append(tokens("Naïve β-catenin 𝛂 and 😀x in Kaposi’s sarcoma, ﬁbroma or antitumor"))
+    paths, best_path = [], decoding.best_path
+    monkeypatch.setattr(decoding, "best_path", lambda *a: paths.append(best_path(*a)) or paths[-1])
     compared = 0
-    for words, runs in zip(texts, fast.runs(texts), strict=True):
-        expected = slow.predict_single(attributes.of(words))
-        tags = ["O"] * len(words)
+    for words, runs, path in zip(texts, fast.runs(texts), paths, strict=True):
+        tags = slow.predict_single(attributes.of(words))
+        assert [TAGS[each] for each in path] == list(tags)
+        inside = [at for run in runs for at in range(run.first, run.stop)]
+        assert inside == [at for at, tag in enumerate(tags) if tag != "O"]
         for first, stop, score in runs:
-            tags[first:stop] = training.mention_tags(stop - first)
             marginals = [slow.tagger_.marginal(tags[at], at) for at in range(first, stop)]
             # The joint probability lies within Fréchet's bounds, which meet for one token.
             assert 1 - sum(1 - np.array(marginals)) - 1e-3 <= score <= min(marginals) + 1e-3
-        assert tags == expected
         compared += len(runs)
     assert compared > 50
 

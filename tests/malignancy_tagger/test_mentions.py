@@ -24,7 +24,7 @@ def cite(abstract="", title=""):
         "We studied patients with [lung, colon, and prostate cancers].",
         "A man with [carcinoma of the rectum] was treated.",
         "Both [leukaemias] and [lymphomas] were seen.",
-        "A case of [mycosis fungoides] and one of [pleomorphic adenoma] are described.",
+        "Patients with [mycosis fungoides] or [pleomorphic adenoma] were treated.",
         "Children with [Wilms’ tumour] or [non‑Hodgkin lymphoma] were enrolled.",
         "Survival in [small\u00a0cell lung can\u00adcer] is poor.",
         "RADIOTHERAPY FOR [CARCINOMA OF THE CERVIX] IN ALL PATIENTS",

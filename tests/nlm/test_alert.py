@@ -27,7 +27,7 @@ def test_the_daily_alert_reports_new_papers_on_the_heading_once(nlm, bundle, tmp
     variables = os.environ | {"HOME": str(tmp_path), "MESHSTREAM_MODEL": str(bundle), "PATH": path}
     subprocess.run(["sh", "-c", script], env=variables, check=True)
     report = tmp_path / "alerts/pubmed26n1335.html"
-    assert [each["title"] in report.read_text() for each in records] == [True, False, False]
+    assert re.findall(r"PMID (\d+)", report.read_text()) == ["7001"]
     report.write_text("read")
     subprocess.run(["sh", "-c", script], env=variables, check=True)
     assert report.read_text() == "read"

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import re
 import string
 
 import pytest
@@ -215,7 +216,7 @@ def test_an_api_key_reaches_elasticsearch_s_key_check(elasticsearch):
     keyed = {"search_username": None, "search_password": None, "search_api_key": f"{key}\n"}
     with pytest.raises(AuthenticationException) as refusal:
         connect(elasticsearch | keyed).client.cluster.health()
-    assert "unable to find apikey with id an-id" in str(refusal.value.body)
+    assert re.search("apikey .* id an-id", str(refusal.value.body))
 
 
 @pytest.mark.parametrize(

@@ -78,10 +78,6 @@ def to_model(crf: CRF, documents: Sequence[Document], lexicon: Lexicon | None) -
     )
 
 
-def mention_tags(length: int) -> list[str]:
-    return ["S"] if length == 1 else ["B", *"I" * (length - 2), "E"]
-
-
 def _tags(passage: Passage, annotations: Iterable[Annotation]) -> list[str]:
     """Of annotations that overlap, the longest is learnt."""
     tags = ["O"] * len(passage.words)
@@ -89,7 +85,7 @@ def _tags(passage: Passage, annotations: Iterable[Annotation]) -> list[str]:
     for each in sorted(annotations, key=lambda each: each.start - each.end):
         first, stop = bisect_right(ends, each.start), bisect_left(starts, each.end)
         if set(tags[first:stop]) == {"O"}:
-            tags[first:stop] = mention_tags(stop - first)
+            tags[first:stop] = ["S"] if stop - first == 1 else ["B", *"I" * (stop - first - 2), "E"]
     return tags
 
 
