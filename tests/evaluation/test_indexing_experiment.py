@@ -2,8 +2,10 @@ import json
 
 import pytest
 from msgspec.structs import replace
+from typer.testing import CliRunner
 
 from meshstream import Pipeline
+from meshstream.cli.commands.experiment import app
 from meshstream.evaluation import indexing_trials
 from meshstream.evaluation.flat import tally, total
 from meshstream.evaluation.indexing_experiment import run_experiment, split, weeks_of
@@ -69,12 +71,13 @@ def test_the_report_has_every_table_and_says_what_differs(experiment):
 def test_the_command_puts_real_mti_output_in_the_stand_ins_place(tmp_path, vocabulary_file):
     mti = tmp_path / "mti.txt"
     mti.write_text("".join(f"{x.id}|Humans|C1|1000|CT\n" for x in citations(150) + TEST[:20]))
-    done = meshstream(
-        *("experiment", write_jsonl(tmp_path / "train.jsonl", records(150))),
+    arguments = [
+        write_jsonl(tmp_path / "train.jsonl", records(150)),
         *("--test", write_jsonl(tmp_path / "test.jsonl", records(50, first_pmid=9_001))),
         *("--vocabulary", vocabulary_file, "--mti", mti, "--jobs", 1, "--json"),
-    )
-    row = json.loads(done.stdout)["indexer"]["tables"]["III"]["mti"]["ours"]
+    ]
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    row = json.loads(done.stdout.splitlines()[-1])["indexer"]["tables"]["III"]["mti"]["ours"]
     assert row["citations"] == 20
     assert row["precision"] == sum(HUMANS in each.mesh for each in TEST[:20]) / 20
 

@@ -17,4 +17,5 @@ def test_the_kernel_gives_lightgbms_own_scores(rows):
     quiet = {"verbosity": -1, "num_threads": 1}
     booster = lightgbm.train(options | quiet, lightgbm.Dataset(table.T, labels), 20)
     expected = booster.predict(table.T, raw_score=True, num_threads=1)
-    np.testing.assert_allclose(Forest.of(booster.dump_model()).scores(table), expected, atol=1e-5)
+    forest = Forest.of(booster.dump_model()["tree_info"])
+    np.testing.assert_allclose(forest.scores(table), expected, atol=1e-5)

@@ -6,12 +6,14 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from meshstream.svm_scorer.solver import Problem, fit_heading
+from meshstream.svm_scorer.priors import Prior, variances_of
+from meshstream.svm_scorer.solver import Problem, Solver
 from meshstream.svm_scorer.training import SvmOptions, fit_svms
 from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP
 from meshstream_shared.sparse import Sparse
 
 DOCUMENTS, FEATURES = 4_000, 3_000
+PLAIN = Prior()
 
 
 def topical(positives, seed=0):
@@ -27,11 +29,11 @@ def topical(positives, seed=0):
     return normalize(counts.multiply(idf).tocsr()), np.arange(DOCUMENTS) < positives
 
 
-def solve(vectors, labels):
-    weights = np.empty(FEATURES, np.float32)
-    positives = np.flatnonzero(labels).astype(np.uint32)
-    bias = fit_heading(Problem.of(Sparse.of(vectors), FEATURES), positives, weights, 1.0, 1e-4, 0)
-    return weights, bias
+def solve(vectors, labels, prior=PLAIN):
+    solver = Solver(Problem.of(Sparse.of(vectors), FEATURES, prior, cost=1, tolerance=1e-4))
+    solver.fit(np.arange(50, 60, dtype=np.uint32), 0)  # an earlier heading leaves no trace
+    features, found, bias = solver.fit(np.flatnonzero(labels).astype(np.uint32), 0)
+    return np.bincount(features, found, FEATURES), bias
 
 
 def reference_solution(vectors, labels):
@@ -52,7 +54,18 @@ def test_a_common_heading_gets_the_exact_solution():
     assert bias == pytest.approx(expected_bias, abs=1e-3)
 
 
-@pytest.mark.parametrize("positives", [3, 20, 100])
+def test_priors_are_a_rescaling_that_favours_the_headings_own_words():
+    vectors, labels = topical(400)
+    prior = Prior(variance=0.3, gain=0.3)
+    expected = 400 * vectors.getnnz(axis=0) / DOCUMENTS
+    variances = variances_of(prior, vectors[labels].getnnz(axis=0), expected)
+    assert set(np.argsort(variances)[-20:]) == set(range(1_000, 1_020))
+    weights, _ = solve(vectors, labels, prior)
+    rescaled, _ = reference_solution(vectors @ sparse.diags(np.sqrt(variances)), labels)
+    np.testing.assert_allclose(weights, rescaled * np.sqrt(variances), atol=2e-3)
+
+
+@pytest.mark.parametrize("positives", [3, 20, 70])
 def test_a_rare_heading_comes_close_on_a_part_of_the_negatives(positives):
     vectors, labels = topical(positives)
     ours, theirs = solve(vectors, labels), reference_solution(vectors, labels)

@@ -8,10 +8,11 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from meshstream.gateway.views import Converted, Fault, ModelFacts, Snapshot
-from meshstream_shared.records import Citation, Deletion, Enriched
+from meshstream_shared.records import Deletion, Enriched
+from meshstream_shared.schemas import input_record
 
 _PLACE = "#/components/schemas/{name}"
-_TYPES = (Citation, Deletion, Enriched, Converted, Fault, ModelFacts, Snapshot)
+_TYPES = (Deletion, Enriched, Converted, Fault, ModelFacts, Snapshot)
 _FAULTS = {
     401: "The token is missing or wrong.",
     403: "The request comes from another web site.",
@@ -57,11 +58,7 @@ TAKES_FILE = _body(
 
 def describe(app: FastAPI, needs_token: bool) -> dict[str, Any]:
     _, schemas = msgspec.json.schema_components(_TYPES, ref_template=_PLACE)
-    schemas["Input"] = {
-        "description": "Needs some text or an identifier. `mesh` never reaches a prediction.",
-        "type": "object",
-        "properties": schemas.pop("Citation")["properties"] | {"deleted": {"type": "boolean"}},
-    }
+    schemas["Input"] = input_record()
     document = get_openapi(title="meshstream", version=version("meshstream"), routes=app.routes)
     document["components"] = {
         "schemas": document.get("components", {}).get("schemas", {}) | schemas,

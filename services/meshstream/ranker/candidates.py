@@ -47,10 +47,9 @@ class Candidates:
         """Each citation's values, as a vector over the vocabulary."""
         return Sparse(self.starts, self.rows.astype(np.uint32), values.astype(np.float32))
 
-    def per_citation(self, values: NDArray[Any]) -> NDArray[np.float64]:
+    def per_citation(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each candidate, the sum of the values of all its citation's."""
-        sums: NDArray[Any] = np.bincount(self.citations, values, self.batch_size)
-        return sums[self.citations]
+        return np.bincount(self.citations, values, self.batch_size).take(self.citations)
 
 
 class Hits:

@@ -8,7 +8,7 @@ runs it on many rows at once.
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from meshstream_shared.kernels import kernel
@@ -17,6 +17,7 @@ from meshstream_shared.sparse import starts_of
 MAX_LEAVES = 32
 _ROWS_AT_ONCE = 256
 _ALL_LEAVES = np.uint32(0xFFFFFFFF)
+_trailing_zeros: Any = numbers.trailing_zeros
 
 
 class Forest(NamedTuple):
@@ -27,11 +28,11 @@ class Forest(NamedTuple):
     leaf_values: NDArray[np.float32]
 
     @classmethod
-    def of(cls, dumped: dict[str, Any]) -> Self:
-        """From `Booster.dump_model`, for numeric features with no missing values."""
+    def of(cls, trees: list[dict[str, Any]]) -> Self:
+        """From `Booster.dump_model()["tree_info"]`, for numeric features with no missing values."""
         tests: list[tuple[int, float, int]] = []
         sizes = []
-        leaf_values = np.zeros((len(dumped["tree_info"]), MAX_LEAVES), np.float32)
+        leaf_values = np.zeros((len(trees), MAX_LEAVES), np.float32)
 
         def visit(node: dict[str, Any], values: NDArray[np.float32], first_leaf: int) -> int:
             if "leaf_value" in node:
@@ -42,7 +43,7 @@ class Forest(NamedTuple):
             tests.append((node["split_feature"], node["threshold"], 0xFFFFFFFF ^ left_leaves))
             return visit(node["right_child"], values, middle)
 
-        for tree, values in zip(dumped["tree_info"], leaf_values, strict=True):
+        for tree, values in zip(trees, leaf_values, strict=True):
             sizes.append(visit(tree["tree_structure"], values, 0) - 1)
         features, exact, kept = np.array(tests, np.float64).reshape(-1, 3).T
         # Rounded down, a threshold splits 32-bit features just as the exact one does.
@@ -75,7 +76,7 @@ def _scores(forest: Forest, table: NDArray[np.float32]) -> NDArray[np.float32]:
                 for row in range(size):
                     leaves[row] &= kept if block[feature, row] > threshold else _ALL_LEAVES
             for row in range(size):
-                sums[row] += forest.leaf_values[tree, trailing_zeros(leaves[row])]
+                sums[row] += forest.leaf_values[tree, _trailing_zeros(leaves[row])]
         for row in range(size):
             scores[first + row] = sums[row]
     return scores

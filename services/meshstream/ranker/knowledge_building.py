@@ -175,7 +175,7 @@ def _rate(tally: NDArray[Any], prior: NDArray[Any] | float) -> NDArray[np.float6
     return rate
 
 
-def _branch_rate(tally: NDArray[Any], hierarchy: Hierarchy) -> NDArray[np.float64]:
+def _branch_rate(tally: NDArray[Any], hierarchy: Hierarchy) -> NDArray[Any]:
     """The rate among each heading's nearest relatives, where no one heading counts for much."""
     capped = tally / np.maximum(tally[0] / 5, 1)
     size = capped.shape[1]
@@ -183,7 +183,12 @@ def _branch_rate(tally: NDArray[Any], hierarchy: Hierarchy) -> NDArray[np.float6
     beneath = capped @ (ancestors + sparse.identity(size))
     mean_of_parents = normalize(parents, norm="l1")
     overall = (capped[1].sum() + 1) / (capped[0].sum() + 2)
+
+    def inherited(rate: NDArray[Any]) -> NDArray[Any]:
+        from_parents: NDArray[Any] = mean_of_parents @ rate
+        return np.where(hierarchy.parents.sizes() > 0, from_parents, overall)
+
     rate = np.full(size, overall)
     for _ in range(4):
-        rate = _rate(beneath, np.where(parents.getnnz(axis=1), mean_of_parents @ rate, overall))
-    return np.where(parents.getnnz(axis=1), mean_of_parents @ rate, overall)
+        rate = _rate(beneath, inherited(rate))
+    return inherited(rate)

@@ -2,29 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import lightgbm
-import numpy as np
-from numpy.typing import NDArray
-
+from meshstream.ranker.boosting import boost
 from meshstream.ranker.calibration import fit_calibrator
 from meshstream.ranker.calibrator import CutMethod
 from meshstream.ranker.examples import Examples
 from meshstream.ranker.features.best import FirstPass
 from meshstream.ranker.features.paper import mti_headings
-from meshstream.ranker.forest import MAX_LEAVES, Forest
+from meshstream.ranker.forest import Forest
 from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.models import CascadeModel, Layout, PaperModel, paper_examples, table_of
 from meshstream.ranker.signals import Pairs, Signals
 from meshstream.ranker.stage import Ranker
 from meshstream_shared.batching import batched
-from meshstream_shared.progress import progress
 from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Work
 
 _BATCH = 512
 FIRST_PASS_CITATIONS = 3_000
+_FIRST_PASS = {"objective": "binary", "lambda_l2": 20, "learning_rate": 0.25, "num_leaves": 16}
+_SECOND_PASS = {
+    "objective": "binary",
+    "lambda_l2": 30,
+    "learning_rate": 0.08,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.35,
+    "max_bin": 63,
+}
 
 
 class Unseen(NamedTuple):
@@ -57,12 +62,10 @@ class RankerTrainer:
 
     def lambdamart(self, examples: Examples) -> Forest:
         """LightGBM optimises NDCG where the paper used ERR."""
-        sizes = np.diff(examples.candidates.starts)
-        data = lightgbm.Dataset(examples.table.T, examples.right, group=sizes[sizes > 0])
         # More support is never a reason against a heading, which few examples might not show.
         rising = [1] * len(examples.names)
         options = {"objective": "lambdarank", "num_leaves": 16, "monotone_constraints": rising}
-        return self._boost(data, 100, options)
+        return boost(examples, 100, options, self.seed)
 
     def cascade(self, held_out: Unseen, validation: Unseen) -> Ranker:
         sample = held_out._replace(batch=held_out.batch[:FIRST_PASS_CITATIONS])
@@ -70,11 +73,11 @@ class RankerTrainer:
             Examples.of(signals, first.candidates, first.features, self.vocabulary)
             for signals, first in self._first_passes(sample)
         )
-        first = self._classifier(proposed, 40, {"learning_rate": 0.25, "num_leaves": 16})
+        first = boost(proposed, 40, _FIRST_PASS, self.seed)
         examples, checks = (
             self.shortlisted(unseen, first, proposed.names) for unseen in (held_out, validation)
         )
-        second = self._classifier(examples, 300, {})
+        second = boost(examples, 350, _SECOND_PASS, self.seed, members=2, threads=self.threads)
         calibrator = fit_calibrator(checks, second.scores(checks.table), self.cut)
         layout = Layout([proposed.names, examples.names], self.reads_mti, calibrator)
         return Ranker(CascadeModel(validation.knowledge, first, second), layout, self.vocabulary)
@@ -96,29 +99,3 @@ class RankerTrainer:
     def _batches(self, works: Sequence[Work]) -> Iterator[tuple[Signals, Pairs | None]]:
         for signals in map(Signals, batched(works, _BATCH)):
             yield signals, mti_headings(signals, self.vocabulary) if self.reads_mti else None
-
-    def _classifier(
-        self,
-        examples: Examples,
-        trees: int,
-        options: dict[str, Any],
-        weights: NDArray[Any] | None = None,
-    ) -> Forest:
-        data = lightgbm.Dataset(examples.table.T, examples.right, weight=weights)
-        return self._boost(data, trees, {"objective": "binary", "lambda_l2": 20, **options})
-
-    def _boost(self, data: lightgbm.Dataset, trees: int, options: dict[str, Any]) -> Forest:
-        common = {
-            "num_leaves": MAX_LEAVES,
-            "use_missing": False,
-            "seed": self.seed,
-            "deterministic": True,
-            "force_col_wise": True,
-            "num_threads": self.threads,
-            "verbosity": -1,
-        }
-        with progress("Growing the ranker's trees", trees) as advance:
-            booster = lightgbm.train(
-                common | options, data, trees, callbacks=[lambda _: advance(1)]
-            )
-        return Forest.of(booster.dump_model())

@@ -1,7 +1,9 @@
-"""LinearSVC's problem (L2, squared hinge, regularised bias), solved on a growing working set.
+"""One heading's linear SVM, at a cost that follows its own citations and not the corpus.
 
-Nearly all of a rare heading's negatives lie beyond the margin and have no say in the solution.
-The solver starts from a random few, and adds those that the weights so far would get wrong.
+Most citations are easy negatives, which have no say in the solution. So a heading is fitted on a
+working set: its citations, some others at random, and then those that it most mistakes for its own.
+The set is copied with only the features of the heading's citations and the commonest, which fit the
+CPU's cache. Any other feature is taken to be its citation's alone, and gets no weight.
 """
 
 from typing import Any, NamedTuple, Self
@@ -9,14 +11,19 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from meshstream.svm_scorer.descent import Duals, descend
+from meshstream.svm_scorer.priors import Prior, variances_of
 from meshstream_shared.kernels import kernel
 from meshstream_shared.selection import top_places
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.sparse import Sparse, starts_of
 
 MINING_ROUNDS = 3
+MINED_AT_LEAST = 300
+MINED_PER_POSITIVE = 6
 PROBE_FEATURES = 200
-# A heading on more than this share of the citations uses every negative.
-COMMON_HEADING = 0.04
+COMMONEST_FEATURES = 2_000
+# A heading on more than this share of the citations is fitted on them all.
+COMMON_HEADING = 0.02
 # A feature in more than this share of them is too costly to probe, and says little.
 COMMON_FEATURE = 0.02
 MAX_EPOCHS = 200
@@ -24,153 +31,192 @@ MAX_EPOCHS = 200
 
 class Problem(NamedTuple):
     documents: Sparse
+    """With their features numbered from the commonest."""
     postings: Sparse
     """The transpose of `documents`, without the common features."""
-    squared_norms: NDArray[np.float32]
+    shares: NDArray[np.float32]
+    """Of the documents that hold each feature."""
+    prior: Prior
+    cost: float
+    tolerance: float
 
     @classmethod
-    def of(cls, documents: Sparse, features: int) -> Self:
+    def of(
+        cls, documents: Sparse, features: int, prior: Prior, cost: float, tolerance: float
+    ) -> Self:
         postings = documents.transposed(features)
         sizes = postings.sizes()
         rare = sizes <= max(COMMON_FEATURE * documents.height, 100)
         kept = np.repeat(rare, sizes)
-        starts = np.concatenate([[0], np.cumsum(sizes * rare)])
-        postings = Sparse(starts, postings.columns[kept], postings.values[kept])
-        return cls(documents, postings, _squared_norms(documents))
+        postings = Sparse(starts_of(sizes * rare), postings.columns[kept], postings.values[kept])
+        shares = (sizes / documents.height).astype(np.float32)
+        return cls(documents, postings, shares, prior, float(cost), float(tolerance))
+
+
+class Solver:
+    """For one thread."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._slots = np.full(len(problem.shares), -1, np.int32)
+        """Each feature's place among those of the heading at hand, or -1."""
+
+    def fit(self, positives: NDArray[Any], seed: int) -> tuple[NDArray[Any], NDArray[Any], float]:
+        """Some features, their weights, and the bias."""
+        problem, slots = self._problem, self._slots
+        total = problem.documents.height
+        is_common = len(positives) > COMMON_HEADING * total or total < 2_000
+        given = len(slots) if is_common else min(COMMONEST_FEATURES, len(slots))
+        features, counts = _fill_slots(problem.documents, positives, given, slots)
+        variances = variances_of(problem.prior, counts, len(positives) * problem.shares[features])
+        weights = np.zeros(len(features), np.float32)
+        if is_common:
+            bias = _fit_on_all(problem, positives, variances, weights, seed)
+        else:
+            bias = _fit_on_some(problem, positives, features, slots, variances, weights, seed)
+        slots[features] = -1
+        return features, weights, bias
 
 
 @kernel
-def fit_heading(
+def _fill_slots(
+    documents: Sparse, positives: NDArray[Any], given: int, slots: NDArray[np.int32]
+) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
+    """The first `given` features and the positives' own, and how many positives hold each."""
+    most = given
+    for document in positives:
+        most += documents.starts[document + 1] - documents.starts[document]
+    features = np.empty(min(most, len(slots)), np.uint32)
+    counts = np.zeros(len(features), np.float32)
+    for feature in range(given):
+        slots[feature] = features[feature] = feature
+    used = given
+    for document in positives:
+        for entry in range(documents.starts[document], documents.starts[document + 1]):
+            feature = documents.columns[entry]
+            if slots[feature] < 0:
+                slots[feature], features[used] = used, feature
+                used += 1
+            counts[slots[feature]] += 1
+    return features[:used], counts[:used]
+
+
+@kernel
+def _fit_on_all(
     problem: Problem,
     positives: NDArray[Any],
+    variances: NDArray[np.float32],
     weights: NDArray[np.float32],
-    cost: float,
-    tolerance: float,
     seed: int,
 ) -> float:
-    """Overwrite `weights` with one heading's, and return its bias."""
     np.random.seed(seed)
-    total = len(problem.squared_norms)
-    signs = np.zeros(total, np.int8)  # 0 outside the working set
-    alphas = np.zeros(total, np.float32)
-    members = np.empty(total, np.uint32)
-    weights[:] = 0
-    size = len(positives)
-    for place in range(size):
-        members[place] = positives[place]
-        signs[positives[place]] = 1
-
-    bias = 0.0
-    if len(positives) > COMMON_HEADING * total or total < 500:
-        size = _admit(np.arange(total), members, size, signs)
-    else:
-        size = _admit(np.random.randint(0, total, len(positives) + 30), members, size, signs)
-        for _ in range(MINING_ROUNDS):
-            bias = _descend(problem, members[:size], signs, alphas, weights, bias, cost, 0.0, 2)
-            hardest = _hardest(problem.postings, weights, signs, 100 + 3 * len(positives))
-            size = _admit(hardest, members, size, signs)
-    return _descend(
-        problem, members[:size], signs, alphas, weights, bias, cost, tolerance, MAX_EPOCHS
-    )
+    starts, columns, values = problem.documents
+    duals = _new_duals(len(starts) - 1, problem.cost)
+    for document in positives:
+        duals.signs[document] = 1
+    for document in range(len(starts) - 1):
+        for entry in range(starts[document], starts[document + 1]):
+            duals.squared_norms[document] += values[entry] ** 2 * variances[columns[entry]]
+    return descend(problem.documents, duals, variances, weights, 0.0, problem.tolerance, MAX_EPOCHS)
 
 
 @kernel
-def _admit(negatives: NDArray[Any], members: NDArray[Any], size: int, signs: NDArray[Any]) -> int:
-    for document in negatives:
-        if signs[document] == 0:
-            signs[document] = -1
-            members[size] = document
-            size += 1
-    return size
-
-
-@kernel
-def _descend(
+def _fit_on_some(
     problem: Problem,
-    members: NDArray[Any],
-    signs: NDArray[Any],
-    alphas: NDArray[np.float32],
+    positives: NDArray[Any],
+    features: NDArray[np.uint32],
+    slots: NDArray[np.int32],
+    variances: NDArray[np.float32],
     weights: NDArray[np.float32],
-    bias: float,
-    cost: float,
-    tolerance: float,
-    epochs: int,
+    seed: int,
 ) -> float:
-    """Dual coordinate descent with shrinking (Hsieh et al. 2008, algorithm 3)."""
-    documents = problem.documents
-    ridge = 0.5 / cost
-    active, shrink_above = len(members), np.inf
-    for _ in range(epochs):
-        for place in range(active - 1, 0, -1):
-            other = np.random.randint(0, place + 1)
-            members[place], members[other] = members[other], members[place]
-        highest, lowest, place = 0.0, 0.0, 0
-        while place < active:
-            document = members[place]
-            start, end = documents.starts[document], documents.starts[document + 1]
-            features, values = documents.columns[start:end], documents.values[start:end]
-            alpha, sign = alphas[document], signs[document]
-            gradient = sign * (_dot(features, values, weights) + bias) - 1 + ridge * alpha
-            if alpha == 0 and gradient > shrink_above:
-                active -= 1
-                members[place], members[active] = members[active], document
-                continue
-            place += 1
-            if alpha == 0 and gradient >= 0:
-                continue
-            highest, lowest = max(highest, gradient), min(lowest, gradient)
-            curvature = problem.squared_norms[document] + 1 + ridge
-            alphas[document] = max(alpha - gradient / curvature, 0)
-            step = np.float32((alphas[document] - alpha) * sign)
-            for entry in range(len(features)):
-                weights[features[entry]] += step * values[entry]
-            bias += float(step)
-        if highest - lowest > tolerance:
-            shrink_above = highest if highest > 0 else np.inf
-        elif active == len(members):
-            break
-        else:
-            active, shrink_above = len(members), np.inf  # check those that were set aside
-    return bias
+    np.random.seed(seed)
+    total = len(problem.documents.starts) - 1
+    at_random, mined = len(positives) + 30, MINED_AT_LEAST + MINED_PER_POSITIVE * len(positives)
+    duals = _new_duals(len(positives) + at_random + MINING_ROUNDS * mined, problem.cost)
+    duals.signs[: len(positives)] = 1
+    inside = np.zeros(total, np.bool_)
+    chosen = Sparse(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0, np.float32))
+    joining = np.concatenate((positives.astype(np.int64), np.random.randint(0, total, at_random)))
+    bias = 0.0
+    for _ in range(MINING_ROUNDS):
+        chosen = _extended(problem, chosen, joining, inside, slots, variances, duals)
+        bias = descend(chosen, duals, variances, weights, bias, problem.tolerance, 2)
+        joining = _hardest(problem.postings, features, weights, inside, mined)
+    chosen = _extended(problem, chosen, joining, inside, slots, variances, duals)
+    return descend(chosen, duals, variances, weights, bias, problem.tolerance, MAX_EPOCHS)
 
 
 @kernel
-def _dot(features: NDArray[Any], values: NDArray[Any], weights: NDArray[Any]) -> np.float32:
-    # Four sums in flight hide the latency of each addition.
-    a = b = c = d = np.float32(0)
-    for block in range(len(features) // 4):
-        entry = np.uint64(4 * block)
-        a += weights[features[entry]] * values[entry]
-        b += weights[features[entry + np.uint64(1)]] * values[entry + np.uint64(1)]
-        c += weights[features[entry + np.uint64(2)]] * values[entry + np.uint64(2)]
-        d += weights[features[entry + np.uint64(3)]] * values[entry + np.uint64(3)]
-    for rest in range(len(features) // 4 * 4, len(features)):
-        a += weights[features[rest]] * values[rest]
-    return (a + b) + (c + d)
+def _new_duals(size: int, cost: float) -> Duals:
+    zeros = np.zeros(size, np.float32)
+    return Duals(zeros - np.float32(1), zeros.copy(), zeros + np.float32(0.5 / cost), zeros)
+
+
+@kernel
+def _extended(
+    problem: Problem,
+    chosen: Sparse,
+    joining: NDArray[np.int64],
+    inside: NDArray[np.bool_],
+    slots: NDArray[np.int32],
+    variances: NDArray[np.float32],
+    duals: Duals,
+) -> Sparse:
+    """The working set with these documents too, whose `duals` are filled in."""
+    source, size = problem.documents, len(chosen.starts) - 1
+    room = used = chosen.starts[size]
+    for document in joining:
+        room += source.starts[document + 1] - source.starts[document]
+    starts = np.empty(size + 1 + len(joining), np.int64)
+    columns, values = np.empty(room, np.uint32), np.empty(room, np.float32)
+    _copy(chosen.starts, starts, size + 1)
+    _copy(chosen.columns, columns, used)
+    _copy(chosen.values, values, used)
+    for document in joining:
+        if inside[document]:
+            continue
+        inside[document] = True
+        alone = norm = np.float32(0)
+        for entry in range(
+            np.uint64(source.starts[document]), np.uint64(source.starts[document + 1])
+        ):
+            slot, value = slots[source.columns[entry]], source.values[entry]
+            columns[used], values[used] = slot, value
+            used += slot >= 0  # branch-free: the place is reused unless the feature has a slot
+            alone += value * value * np.float32(slot < 0)
+        for entry in range(np.uint64(starts[size]), np.uint64(used)):
+            norm += values[entry] * values[entry] * variances[columns[entry]]
+        duals.ridges[size] += problem.prior.variance * alone
+        duals.squared_norms[size] = norm
+        size += 1
+        starts[size] = used
+    return Sparse(starts[: size + 1], columns, values)
+
+
+@kernel
+def _copy(source: NDArray[Any], target: NDArray[Any], count: int) -> None:
+    # Numba's slice assignment is several times slower, to run and to compile.
+    for place in range(count):
+        target[place] = source[place]
 
 
 @kernel
 def _hardest(
-    postings: Sparse, weights: NDArray[np.float32], signs: NDArray[Any], count: int
+    postings: Sparse,
+    features: NDArray[np.uint32],
+    weights: NDArray[np.float32],
+    inside: NDArray[np.bool_],
+    count: int,
 ) -> NDArray[np.int64]:
     """The documents outside the working set that the strongest positive weights score best."""
-    scores = np.zeros(len(signs), np.float32)
-    for feature in top_places(weights, PROBE_FEATURES):
-        if weights[feature] > 0:
-            start, end = postings.starts[feature], postings.starts[feature + 1]
+    scores = np.zeros(len(inside), np.float32)
+    for slot in top_places(weights, PROBE_FEATURES):
+        if weights[slot] > 0:
+            start, end = postings.starts[features[slot]], postings.starts[features[slot] + 1]
             holders, values = postings.columns[start:end], postings.values[start:end]
             for entry in range(len(holders)):
-                scores[holders[entry]] += weights[feature] * values[entry]
-    for document in range(len(signs)):
-        if signs[document] != 0:
-            scores[document] = -1
+                scores[holders[entry]] += weights[slot] * values[entry]
+    for document in range(len(inside)):
+        scores[document] = -1 if inside[document] else scores[document]
     return top_places(scores, count)
-
-
-@kernel
-def _squared_norms(documents: Sparse) -> NDArray[np.float32]:
-    norms = np.zeros(len(documents.starts) - 1, np.float32)
-    for document in range(len(norms)):
-        for value in documents.values[documents.starts[document] : documents.starts[document + 1]]:
-            norms[document] += value * value
-    return norms

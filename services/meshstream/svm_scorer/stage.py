@@ -44,9 +44,10 @@ class SvmScorer:
         counts = count_weights[-1] + np.bincount(
             vectors.owners(), vectors.values * count_weights[vectors.columns], len(batch)
         )
+        results = map(SvmScores, scored, floors.tolist(), counts.tolist())
         return [
-            replace(work, svm=SvmScores(*result), title_words="", abstract_words="")
-            for work, *result in zip(batch, scored, floors.tolist(), counts.tolist(), strict=True)
+            replace(work, svm=result, title_words="", abstract_words="")
+            for work, result in zip(batch, results, strict=True)
         ]
 
 

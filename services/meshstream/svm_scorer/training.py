@@ -8,7 +8,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
-from meshstream.svm_scorer.solver import Problem, fit_heading
+from meshstream.svm_scorer.priors import Prior
+from meshstream.svm_scorer.solver import Problem, Solver
 from meshstream.svm_scorer.stage import SvmScorer
 from meshstream.svm_scorer.vectorizer import FeatureOptions, Vectorizer
 from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP, Weights
@@ -25,6 +26,7 @@ _HEADINGS_PER_TASK = 64
 
 class SvmOptions(Struct, frozen=True):
     features: FeatureOptions = FeatureOptions()
+    prior: Prior = Prior()
     cost: float = 1.0
     tolerance: float = 0.5
     smallest_weight: float = 0.05
@@ -55,31 +57,24 @@ def fit_svms(
     vectors: Sparse, features: int, examples: Sparse, options: SvmOptions, seed: int, threads: int
 ) -> tuple[Sparse, NDArray[np.float32]]:
     """The weights by feature, and the biases. Row h of `examples` lists heading h's citations."""
-    # With the frequent features side by side, most of the solver's reads hit the CPU's cache.
     holders = np.bincount(vectors.columns, minlength=features)
     original = np.argsort(-holders, kind="stable").astype(np.uint32)
+    means = np.bincount(vectors.columns, vectors.values, features)[original] / vectors.height
     renumbered = vectors._replace(columns=np.argsort(original).astype(np.uint32)[vectors.columns])
-    problem = Problem.of(renumbered, features)
-    means = np.bincount(renumbered.columns, renumbered.values, features) / vectors.height
-    means = means.astype(np.float32)
+    problem = Problem.of(renumbered, features, options.prior, options.cost, options.tolerance)
     biases = np.full(examples.height, UNTRAINED, np.float32)
 
     def fit(rows: list[int]) -> Sparse:
-        weights = np.empty(features, np.float32)
-        columns, steps = [], []
-        for row in rows:
-            kept = np.empty(0, np.int64)
+        solver = Solver(problem)
+        columns, steps = ([np.empty(0, kind)] * len(rows) for kind in (np.uint32, np.int16))
+        for place, row in enumerate(rows):
             if len(positives := examples.row(row)):
-                bias = fit_heading(
-                    problem, positives, weights, options.cost, options.tolerance, seed + row
-                )
-                kept = np.flatnonzero(np.abs(weights) >= options.smallest_weight)
-            columns.append(original[kept])
-            steps.append(np.rint(weights[kept].clip(-31, 31) / WEIGHT_STEP).astype(np.int16))
-            if len(positives):
+                used, weights, bias = solver.fit(positives, seed + row)
+                kept = np.abs(weights) >= options.smallest_weight
+                columns[place] = original[used[kept]]
+                steps[place] = np.rint(weights[kept].clip(-31, 31) / WEIGHT_STEP).astype(np.int16)
                 # The bias takes over what the dropped weights gave the average citation.
-                weights[kept] = 0
-                biases[row] = bias + np.einsum("i,i", weights, means)
+                biases[row] = bias + np.sum(weights[~kept] * means[used[~kept]])
         sizes = [len(each) for each in columns]
         return Sparse(starts_of(sizes), np.concatenate(columns), np.concatenate(steps))
 

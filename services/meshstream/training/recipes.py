@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from meshstream.ranker.calibrator import CutMethod
+from meshstream.svm_scorer.priors import Prior
 from meshstream.svm_scorer.training import SvmOptions
 from meshstream.svm_scorer.vectorizer import FeatureOptions
 from meshstream.tokenizer.schemes import NORMALIZED
@@ -36,7 +37,8 @@ BEST = Recipe(
     tokenizer=NORMALIZED,
     svm=SvmOptions(
         FeatureOptions(min_count=4, group_weights=(0.6, 0.5, 0.3, 0.55, 0.3, 0.15)),
-        smallest_weight=0.07,
+        prior=Prior(variance=0.3, gain=0.3),
+        smallest_weight=0.05,
     ),
     bm25_neighbors=25,
     ranker_citations=12_000,

@@ -23,6 +23,8 @@ from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Work
 
 MAX_HELD_OUT_SHARE = 0.2
+# With fewer held out, fitting the SVMs again would double the time and gain next to nothing.
+MIN_SHARE_TO_REFIT = 0.04
 _BATCH = 512
 
 
@@ -55,11 +57,11 @@ def prepare(
     def tokenized(citations: Sequence[Citation]) -> list[Work]:
         return run([tokenizer], [Work(each) for each in citations], "Tokenizing")
 
-    def fit(works: list[Work]) -> Sources:
-        say(f"Fitting SVMs and indexes on {len(works):,} citations")
+    def fit(works: list[Work], scorer: SvmScorer | None = None) -> Sources:
+        say(f"Fitting {'indexes' if scorer else 'SVMs and indexes'} on {len(works):,} citations")
         indexed = works + searchable
         return Sources(
-            fit_scorer(works, vocabulary, recipe.svm, seed, threads),
+            scorer or fit_scorer(works, vocabulary, recipe.svm, seed, threads),
             NeighborFinder.fit(indexed, vocabulary, recipe.bm25_neighbors),
             PrcFetcher.fit(indexed, vocabulary, recipe.prc_neighbors),
         )
@@ -76,8 +78,11 @@ def prepare(
     base = [work for work in training if work.citation.id not in unseen_ids]
     if recipe.cascade:
         unseen = [_hiding(each, chance, journal=0.4, year=0.4, abstract=0.1) for each in unseen]
-    held_out = run(fit(base), tokenized(unseen), "Scoring held-out citations")
-    sources = fit(training)
+    sources = fit(base)
+    held_out = run(sources, tokenized(unseen), "Scoring held-out citations")
+    reused = sources.scorer if len(unseen) < MIN_SHARE_TO_REFIT * len(training) else None
+    del sources  # two sets of indexes need not be in memory at once
+    sources = fit(training, reused)
     validation = run(sources, tokenized(corpus.validation), "Scoring validation citations")
     return Prepared(tokenizer, sources, training, base, held_out, validation)
 

@@ -102,7 +102,7 @@ class Index(NamedTuple):
         documents = found[real]
         headings = self.headings.take(documents)
         rows, sizes = headings.columns.astype(ROW), headings.sizes().tolist()
-        text = memoryview(self.id_bytes)
+        text = self.id_bytes.data
         spans = zip(
             self.id_starts[documents].tolist(), self.id_starts[documents + 1].tolist(), strict=True
         )

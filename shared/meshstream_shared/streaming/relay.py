@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from functools import partial
 from itertools import islice
 from typing import TypeAlias
 
@@ -42,7 +41,10 @@ async def relay(
     """Run until cancelled, alone in the event loop. After any Kafka error, start afresh."""
     # One thread, so that a batch abandoned by one session never runs beside the next one's.
     thread = ThreadPoolExecutor(1)
-    handle = partial(asyncio.get_running_loop().run_in_executor, thread, handler)
+
+    async def handle(messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
+        return await asyncio.get_running_loop().run_in_executor(thread, handler, messages)
+
     earlier_tasks = asyncio.all_tasks()
     while True:
         try:

@@ -1,0 +1,84 @@
+"""LIBLINEAR's dual coordinate descent with shrinking (Hsieh et al. 2008, algorithm 3)."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream_shared.kernels import kernel
+from meshstream_shared.sparse import Sparse
+
+
+class Duals(NamedTuple):
+    """One entry per document."""
+
+    signs: NDArray[np.float32]
+    alphas: NDArray[np.float32]
+    ridges: NDArray[np.float32]
+    """What the squared hinge, and any features left out of the document, add to the diagonal."""
+    squared_norms: NDArray[np.float32]
+
+
+@kernel
+def descend(
+    documents: Sparse,
+    duals: Duals,
+    variances: NDArray[np.float32],
+    weights: NDArray[np.float32],
+    bias: float,
+    tolerance: float,
+    epochs: int,
+) -> float:
+    """Improve `weights` and the alphas in place, and return the bias.
+
+    Each weight's penalty is divided by its feature's variance; with ones, this is LinearSVC.
+    """
+    signs, alphas, ridges, squared_norms = duals
+    order = np.arange(len(documents.starts) - 1).astype(np.uint32)
+    active, shrink_above = len(order), np.inf
+    for _ in range(epochs):
+        for place in range(active - 1, 0, -1):
+            other = np.random.randint(0, place + 1)
+            order[place], order[other] = order[other], order[place]
+        highest, lowest, place = 0.0, 0.0, 0
+        while place < active:
+            document = order[place]
+            start, end = documents.starts[document], documents.starts[document + 1]
+            features, values = documents.columns[start:end], documents.values[start:end]
+            alpha, sign, ridge = alphas[document], signs[document], ridges[document]
+            gradient = sign * (_dot(features, values, weights) + bias) - 1 + ridge * alpha
+            if alpha == 0 and gradient > shrink_above:
+                active -= 1
+                order[place], order[active] = order[active], document
+                continue
+            place += 1
+            if alpha == 0 and gradient >= 0:
+                continue
+            highest, lowest = max(highest, gradient), min(lowest, gradient)
+            alphas[document] = max(alpha - gradient / (squared_norms[document] + 1 + ridge), 0)
+            step = np.float32((alphas[document] - alpha) * sign)
+            for entry in range(len(features)):
+                weights[features[entry]] += step * values[entry] * variances[features[entry]]
+            bias += float(step)
+        if highest - lowest > tolerance:
+            shrink_above = highest if highest > 0 else np.inf
+        elif active == len(order):
+            break
+        else:
+            active, shrink_above = len(order), np.inf  # check those that were set aside
+    return bias
+
+
+@kernel
+def _dot(features: NDArray[Any], values: NDArray[Any], weights: NDArray[Any]) -> np.float32:
+    # Four sums in flight hide the latency of each addition.
+    a = b = c = d = np.float32(0)
+    for block in range(len(features) // 4):
+        entry = np.uint64(4 * block)
+        a += weights[features[entry]] * values[entry]
+        b += weights[features[entry + np.uint64(1)]] * values[entry + np.uint64(1)]
+        c += weights[features[entry + np.uint64(2)]] * values[entry + np.uint64(2)]
+        d += weights[features[entry + np.uint64(3)]] * values[entry + np.uint64(3)]
+    for rest in range(len(features) // 4 * 4, len(features)):
+        a += weights[features[rest]] * values[rest]
+    return (a + b) + (c + d)
