@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo demo-kafka test lint format
+.PHONY: demo demo-kafka environment test faults lint format
 
 demo: $(VENV)/.product  ## The six stages in one process, on real citations
 	@$(BIN)/meshstream demo
@@ -11,8 +11,13 @@ demo: $(VENV)/.product  ## The six stages in one process, on real citations
 demo-kafka: $(VENV)/.product  ## The same through a local broker; needs Java 17 and Maven
 	@$(BIN)/python -m deploy.local.kafka -- $(BIN)/meshstream demo
 
+environment: $(VENV)/.dev  ## With the development tools
+
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
+
+faults: $(VENV)/.dev  ## The full fault trial, of which `test` runs a short form
+	$(BIN)/python -m benchmarks.faults
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

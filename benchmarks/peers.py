@@ -20,6 +20,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from benchmarks.measuring import cost_of, write
 from meshstream.evaluation.flat import tally, total
 from meshstream.evaluation.indexing_experiment import split
 from meshstream.evaluation.tables import table
@@ -87,11 +88,8 @@ def drive(system, *arguments):
     command = [python_for(system), "-m", f"benchmarks.peer_drivers.{system.driver}", *arguments]
     # The drivers are told how many threads to use; idle BLAS threads would only add CPU time.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    with subprocess.Popen(map(str, command), cwd=ROOT, env=environment, stdout=sys.stderr) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{system.name} failed; its messages are above.")
-    return round(usage.ru_utime + usage.ru_stime), usage.ru_maxrss // 1024
+    cost = cost_of(command, cwd=ROOT, env=environment)
+    return round(cost.cpu_seconds), cost.peak_mb
 
 
 def train(system, model, files, threads):
@@ -168,7 +166,7 @@ def main():
         unanswered = [msgspec.structs.replace(each, mesh=None) for each in test]
         parts = (corpus.training, corpus.validation, unanswered)
         for path, citations in zip(files, parts, strict=False):
-            path.write_bytes(msgspec.json.Encoder().encode_lines(citations))
+            write(path, citations)
         rows = []
         for system in (OURS, *PEERS):
             if system is OURS and options.model:

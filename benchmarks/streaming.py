@@ -9,13 +9,11 @@ import json
 import os
 import tempfile
 import time
-from itertools import cycle, islice
 from pathlib import Path
 
-import msgspec
 import numpy as np
-from msgspec.structs import replace
 
+from benchmarks.measuring import meshstream_cost, numbered, write
 from benchmarks.workers import broker_and_settings, figures, wait_for_output
 from meshstream.serving.children import running
 from meshstream_shared.formats.reading import read_records
@@ -27,32 +25,19 @@ from tests.support.other_client import read, wait_until_drained
 WARM_UP = 500
 
 
-def numbered(citations, count, first):
-    """That many citations with ids of their own, going round the file as often as it takes."""
-    pairs = enumerate(islice(cycle(citations), count), 900_000_000 + first)
-    return [replace(each, id=str(pmid), pmid=str(pmid)) for pmid, each in pairs]
-
-
-def write(path, records):
-    path.write_bytes(msgspec.json.Encoder().encode_lines(records))
-    return path
-
-
-def clocks():
-    """Wall time, and the CPU time of the children that have ended."""
-    return np.array([time.monotonic(), sum(os.times()[2:4])])
-
-
 def time_annotate(path, model, out):
-    start = clocks()
-    meshstream("annotate", path, "--model", model, "--jobs", 2, "-o", out)
-    return clocks() - start
+    """Wall and CPU seconds."""
+    return np.array(meshstream_cost("annotate", path, "--model", model, "--jobs", 2, "-o", out)[:2])
 
 
 def cpu_seconds(services, broker):
     used = {name: each["process_cpu_seconds_total"] for name, each in figures(services).items()}
     ticks = Path(f"/proc/{broker.process.pid}/stat").read_text().split()[13:15]
-    return used | {"broker": sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), "feed": clocks()[1]}
+    ended_children = sum(os.times()[2:4])
+    return used | {
+        "broker": sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"),
+        "feed": ended_children,
+    }
 
 
 def throughput(citations, count, services, broker, settings, scratch):

@@ -1,14 +1,12 @@
 """The tagger's CPU time per abstract, as a multiple of scikit-learn's TF-IDF on the same texts.
 
-python benchmarks/tagger.py $DATA/medline/test.jsonl.gz --vocabulary $DATA/mesh/mesh-2024.tsv.gz
+python -m benchmarks.tagger $DATA/medline/test.jsonl.gz --vocabulary $DATA/mesh/mesh-2024.tsv.gz
 """
 
 import argparse
-import time
 from pathlib import Path
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-
+from benchmarks.measuring import cpu_seconds, yardstick
 from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream.malignancy_tagger.linking import link_index
 from meshstream.malignancy_tagger.model import read_model
@@ -21,12 +19,6 @@ from meshstream_shared.work import Work
 ROUNDS = 3
 
 
-def cpu_seconds(function, *arguments):
-    start = time.process_time()
-    function(*arguments)
-    return time.process_time() - start
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
@@ -34,15 +26,14 @@ def main():
     options = parser.parse_args()
     citations = current_citations(read_records(options.files))
     batch = [Work(citation) for citation in citations]
-    texts = [f"{citation.title} {citation.abstract}" for citation in citations]
-    vectorizer = TfidfVectorizer(ngram_range=(1, 2)).fit(texts)
+    time_yardstick = yardstick(citations)
     links = link_index(read_vocabulary(options.vocabulary))
 
     times = {"yardstick": [], "tagger, from an empty cache": [], "tagger, words cached": []}
     for _ in range(ROUNDS):
         tagger = MalignancyTagger(read_model(), links)
         tagger.tag(Citation(id="1", title="Breast cancer loads the kernels", abstract=""))
-        times["yardstick"].append(cpu_seconds(vectorizer.transform, texts))
+        times["yardstick"].append(time_yardstick())
         times["tagger, from an empty cache"].append(cpu_seconds(tagger.process, batch))
         times["tagger, words cached"].append(cpu_seconds(tagger.process, batch))
     print(f"{len(batch):,} citations, best of {ROUNDS} rounds")

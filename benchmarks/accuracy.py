@@ -1,0 +1,78 @@
+"""A model's scores on the test sets, with fields hidden, and by how well it knows each heading.
+
+python -m benchmarks.accuracy --data $DATA --model DIR
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from meshstream import Pipeline
+from meshstream.evaluation.cases import Case
+from meshstream.evaluation.flat import tally, total
+from meshstream.evaluation.scores import scores_of
+from meshstream.evaluation.tables import table
+from meshstream_shared.formats.reading import read_records
+
+COLUMNS = [
+    *("Citations", "Number", "Precision", "Recall", "Micro-F", "95% interval"),
+    *("Check tags' F", "Calibration error"),
+]
+EXAMPLES = {"None": (0, 0), "1 to 9": (1, 9), "10 to 99": (10, 99), "100 or more": (100, 10**9)}
+
+
+def cases_of(pipeline, citations):
+    return [
+        Case(frozenset(each.mesh), {heading.ui: heading.score for heading in each.headings})
+        for each in pipeline.stream(citations)
+    ]
+
+
+def score_row(name, cases, vocabulary):
+    scores = scores_of(cases, vocabulary)
+    micro = (scores[f"micro_{key}"] for key in ("precision", "recall", "f", "f_interval"))
+    return [name, len(cases), *micro, scores["check_tags"]["f"], scores["calibration_error"]]
+
+
+def frequency_row(name, cases, examples, fewest, most):
+    def among(uis):
+        return {ui for ui in uis if fewest <= examples[ui] <= most}
+
+    counts = total(tally(among(case.gold), among(case.predicted)) for case in cases)
+    return [name, counts.gold, counts.precision, counts.recall, counts.f]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--model", required=True)
+    parser.add_argument("--split", default="test", choices=["test", "validation"])
+    options = parser.parse_args()
+    pipeline = Pipeline.load(options.model, ncbi=False)
+    whole = list(read_records([options.data / "medline" / f"{options.split}.jsonl.gz"]))
+    dated = [each for each in whole if each.journal and each.year]
+    sets = {
+        "Whole": whole,
+        "Titles alone": [replace(each, abstract="", journal=None, year=None) for each in whole],
+        "Those with a journal and year": dated,
+        "The same, without the journal": [replace(each, journal=None) for each in dated],
+        "The same, without the year": [replace(each, year=None) for each in dated],
+        "The same, without either": [replace(each, journal=None, year=None) for each in dated],
+    }
+    if options.split == "test":
+        sets["L1000"] = list(read_records([options.data / "mti" / "L1000.jsonl.gz"]))
+    cases = {name: cases_of(pipeline, citations) for name, citations in sets.items()}
+    vocabulary = pipeline.bundle.vocabulary
+    print(table(COLUMNS, [score_row(name, each, vocabulary) for name, each in cases.items()]))
+
+    training = read_records(sorted(options.data.glob("medline/train-*.jsonl.gz")))
+    examples = Counter(ui for citation in training for ui in citation.mesh)
+    rows = [frequency_row(name, cases["Whole"], examples, *span) for name, span in EXAMPLES.items()]
+    print()
+    print(table(["Training examples", "Gold headings", "Precision", "Recall", "F"], rows))
+
+
+if __name__ == "__main__":
+    main()

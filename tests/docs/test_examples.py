@@ -1,0 +1,96 @@
+"""The manual's examples, as they are printed, on small files of the names that they use."""
+
+import asyncio
+import gzip
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from meshstream.cli import app
+from meshstream_shared.streaming.topics import ENRICHED, ensure_topics
+from tests.support import corpus
+from tests.support.formats import written
+from tests.support.kafka_fixtures import environment
+from tests.support.manual import blocks, command_lines
+from tests.support.nlm_fixtures import pubmed_xml
+from tests.support.other_client import send
+
+LINES = [(page, line) for page, code in blocks("sh") for line in command_lines(code)]
+SERVERLESS = {"annotate", "convert", "evaluate", "tag", "tagger", "train"}
+
+
+@pytest.fixture(scope="module")
+def users_folder(tmp_path_factory, bundle, pipeline, vocabulary_file, write_pubtator):
+    folder = tmp_path_factory.mktemp("manual")
+    enriched = list(pipeline.stream(corpus.citations(5, first_pmid=7_001)))
+    gold = gzip.compress(pubmed_xml(corpus.records(5, first_pmid=7_001)))
+    training = gzip.compress(pubmed_xml(corpus.records(200)))
+    files = {
+        "export.nbib": written(enriched, "medline"),
+        "exports/zotero.ris": written(enriched, "ris"),
+        "enriched.jsonl": written(enriched, "jsonl"),
+        "gold.xml.gz": gold,
+        "pubmed26n1335.xml.gz": gold,
+        "baseline/pubmed26n0001.xml.gz": training,
+        "desc2026.gz": vocabulary_file.read_bytes(),
+        "data/medline/train-1.jsonl.gz": training,
+        "data/medline/validation.jsonl.gz": gold,
+        "data/mesh/mesh-2024.tsv.gz": vocabulary_file.read_bytes(),
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    for split in ("train", "test"):
+        write_pubtator(folder / f"corpus.{split}.pubtator", ["We treated [gout:Disease]."] * 9)
+    for name in ("starter", "default"):
+        shutil.copytree(bundle, folder / "home" / "models" / name)
+    return folder
+
+
+@pytest.fixture
+def as_a_user(users_folder, monkeypatch):
+    monkeypatch.chdir(users_folder)
+    monkeypatch.setenv("MESHSTREAM_HOME", str(users_folder / "home"))
+
+
+@pytest.mark.parametrize(
+    "line", [line for _, line in LINES], ids=[f"{page} {line[0]}" for page, line in LINES]
+)
+def test_a_command_runs_or_if_it_needs_a_server_is_understood(as_a_user, line):
+    line = [word.replace("$DATA", "data").replace("$mesh", "desc2026.gz") for word in line]
+    if line[0] in SERVERLESS and "$file" not in line:
+        result = CliRunner().invoke(app, line, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return
+    command = typer.main.get_command(app)
+    while hasattr(command, "commands"):
+        command = command.commands[line.pop(0)]
+    assert not command.make_context(command.name, line).args
+
+
+@pytest.mark.parametrize(("page", "code"), [b for b in blocks("python") if "aiokafka" not in b[1]])
+def test_a_python_example_prints_its_findings(as_a_user, capsys, page, code):
+    exec(code, {})
+    assert re.search("Neoplasms|Melanoma|negated=True", capsys.readouterr().out)
+
+
+def test_the_plain_consumer_prints_results_and_deletions(kafka, pipeline):
+    (code,) = [code for _, code in blocks("python") if "aiokafka" in code]
+    record = pipeline.annotate({"pmid": "7", "title": "Tamoxifen for breast cancer"})
+    asyncio.run(ensure_topics(kafka, [ENRICHED]))
+    send(kafka, [(b"7", written([record], "jsonl")), (b"7", None)], ENRICHED)
+    with subprocess.Popen(
+        [sys.executable, "-c", code],
+        env=os.environ | environment(kafka),
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as consumer:
+        lines = [consumer.stdout.readline() for _ in range(2)]
+        consumer.kill()
+    assert lines == [f"7 {[each.name for each in record.headings]}\n", "7 was deleted\n"]
