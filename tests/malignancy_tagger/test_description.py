@@ -7,6 +7,7 @@ from meshstream.malignancy_tagger.linking import Linker, link_index
 from meshstream.malignancy_tagger.negation import is_negated
 from meshstream_shared.formats.mesh import read_vocabulary
 from meshstream_shared.records import Citation
+from meshstream_shared.vocabulary import Descriptor
 
 
 @pytest.mark.parametrize(
@@ -31,12 +32,22 @@ from meshstream_shared.records import Citation
         ("lung and head and neck cancers", "D008175 D006258"),
         ("acute and chronic myeloid leukemia", "D015470 D015464"),
         ("primary and metastatic melanoma", "D008545"),
+        ("small cell and non-small cell lung cancers", "D055752 D002289"),
+        ("nonmetastatic tumors", "D009369"),
         ("Müllerian cancer", ""),
         ("fibromyxolipoma", ""),
     ],
 )
 def test_links(neoplasms_file, name, uis):
     assert Linker(link_index(read_vocabulary(neoplasms_file))).link(name) == uis.split()
+
+
+def test_links_follow_a_words_sense():
+    names = {"D1": "Carcinoma", "D2": "Carcinoma, Transitional Cell", "D3": "Cervical Neoplasms"}
+    linker = Linker(link_index(Descriptor(ui, name, ("C04",)) for ui, name in names.items()))
+    assert linker.link("urothelial carcinoma") == ["D2"]
+    assert linker.link("cervical tumors") == ["D3"]
+    assert linker.link("cervical spine tumors") == []
 
 
 @pytest.mark.parametrize(
@@ -102,6 +113,17 @@ def span(marked):
         "Evidence of [cancer] was not found.",
         "We enrolled 170 [cancer]-free controls.",
         "They remained free of [melanoma].",
+        "The scan didn't show a [tumor].",
+        "She denied any history of [cancer].",
+        "There was no evidence of either [lymphoma] or leukemia.",
+        "There is no evidence to suggest [malignancy].",
+        "Lack of evidence of [malignancy] led to observation.",
+        "Work-up for occult [malignancy] was negative.",
+        "Controls were men without hepatocellular carcinoma ([HCC]).",
+        "Gastric cancer ([GC]) was ruled out.",
+        "[Non-tumor] tissue was sampled.",
+        "Patients with no [cancer] showed lower levels.",
+        "No [tumor] had recurred at two years.",
         "In the absence of [malignancy], we wait.",
     ],
 )
@@ -130,6 +152,15 @@ def test_negated(marked):
         "Not only [breast cancer] is affected.",
         "The mutation in [melanoma] was not found.",
         "[Tumor]-free survival was longer.",
+        "No [tumor] expressed HER2.",
+        "No [carcinomas] were positive for keratin.",
+        "Neither [glioma] nor melanoma cells expressed it.",
+        "Neither glioma nor [melanoma] cells expressed it.",
+        "No other [cancer] has such a poor prognosis.",
+        "Two [tumors] were excluded from the analysis.",
+        "Cancers other than [melanoma] were excluded.",
+        "The absence of [tumor] infiltrating lymphocytes was bad.",
+        "Patients with gastric cancer ([GC]) were excluded.",
         "NO inhibits [tumor] cells.",
         "Receptor-negative [breast cancer] recurs.",
         "She had [carcinoma] without metastases.",

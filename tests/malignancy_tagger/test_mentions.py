@@ -45,6 +45,12 @@ def cite(abstract="", title=""):
         "Smoking raised the risk of [ovarian cancer] (OR, 1.4). The OR rose with age.",
         "A [hemolymphangioma] and a [pituitary macroadenoma] were removed.",
         "[Tumor]-associated macrophages (TAMs) abound. TAMs were counted.",
+        "[Prostate cancer] ([Pca]) is common. [Pca] recurs.",
+        "Anaplastic lymphoma kinase, Wilms' tumor 1 (WT1) and cancer antigen 125 rose. WT1 fell.",
+        "[Basal and squamous cell carcinomas] were excised.",
+        "[Hodgkin and non-Hodgkin lymphomas] were pooled.",
+        "It is expressed in T cells and [B-cell lymphoma].",
+        "Benign prostatic hyperplasia and [prostate adenocarcinoma] were compared.",
         "The anterior mitral leaflet (AML) was thick. The AML was repaired in [melanoma].",
     ],
 )
@@ -61,6 +67,17 @@ def test_an_abbreviation_means_what_its_citation_defines(tagger):
         (field, ["D013274"], "malignant") for field in ("title", *["abstract"] * 3)
     ]
     assert tagger.tag(cite("Samples were run by GC and mass spectrometry.")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "ui"),
+    [
+        ("We studied GC (gastric cancer) in men. GC is common.", "D013274"),
+        ("Ovarian carcinoma (Ca) is common. Ca recurs.", "D010051"),
+    ],
+)
+def test_an_abbreviation_is_linked_as_its_whole_long_form(tagger, text, ui):
+    assert [each.mesh_uis for each in tagger.tag(cite(text))] == [[ui]] * 3
 
 
 def test_criteria_for_tumors_are_no_tumor(tagger):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from meshstream.malignancy_tagger.words import plain
 
 _BRACKETED = re.compile(r"[(\[（]\s?(\w[\w\-‐‑/+]{1,11})\s?[)\]）;,]")
+_LONG_FORM_BRACKETED = re.compile(r"\(([^\W\d][\w ,'’‐‑-]{5,118})\)")
+_LAST_WORD = re.compile(r"(?<![\w-])(\w[\w-]{1,11}) $")
 _CLAUSE_END = re.compile(r".*(?:[.;:!?]\s|[()\[\]])", re.DOTALL)
 _WORD = re.compile(r"\w+")
 # "ovarian cancer (OR, 1.4)" defines nothing, though the letters fit.
@@ -23,23 +25,43 @@ class Definition(NamedTuple):
 
 
 def definitions(text: str) -> Iterator[Definition]:
+    """Those of the form "gastric cancer (GC)", then those of the form "GC (gastric cancer)"."""
     for match in _BRACKETED.finditer(text):
-        short = match[1]
-        letters = [each for each in plain(singular(short)).lower() if each.isalnum()]
-        if short in _STATISTICS or short[1:].islower() or not any(map(str.isupper, short)):
-            continue
-        opening = max(match.start() - _LONGEST, 0)
-        if clause_end := _CLAUSE_END.match(text, opening, match.start()):
-            opening = clause_end.end()
-        words = list(_WORD.finditer(text, opening, match.start()))
-        words = words[-min(len(letters) + 5, 2 * len(letters)) :]
-        first = _first_word(short, letters, [plain(word[0]).lower() for word in words])
-        if first is not None:
-            yield Definition(short, words[first].start(), words[-1].end())
+        if definition := _defined_before(text, match):
+            yield definition
+    for match in _LONG_FORM_BRACKETED.finditer(text):
+        short = _LAST_WORD.search(text, max(match.start() - 13, 0), match.start())
+        definition = short and _defined(short[1], text, *match.span(1))
+        if definition and definition.start == match.start(1):
+            yield definition
+
+
+def long_form_before(text: str, start: int, end: int) -> Definition | None:
+    """The definition, if these characters are the short form in its brackets."""
+    match = _BRACKETED.match(text, max(start - 1, 0))
+    return _defined_before(text, match) if match and match.span(1) == (start, end) else None
 
 
 def singular(short: str) -> str:
     return short.removesuffix("s") if len(short) > 2 else short
+
+
+def _defined_before(text: str, bracketed: re.Match[str]) -> Definition | None:
+    opening = max(bracketed.start() - _LONGEST, 0)
+    if clause_end := _CLAUSE_END.match(text, opening, bracketed.start()):
+        opening = clause_end.end()
+    return _defined(bracketed[1], text, opening, bracketed.start())
+
+
+def _defined(short: str, text: str, start: int, end: int) -> Definition | None:
+    """The last words between `start` and `end` that spell the short form out."""
+    # "Pca" is an abbreviation, but a longer word with one capital is a name.
+    if short in _STATISTICS or short == short.lower() or (len(short) > 3 and short[1:].islower()):
+        return None
+    letters = [each for each in plain(singular(short)).lower() if each.isalnum()]
+    words = list(_WORD.finditer(text, start, end))[-min(len(letters) + 5, 2 * len(letters)) :]
+    first = _first_word(short, letters, [plain(word[0]).lower() for word in words])
+    return None if first is None else Definition(short, words[first].start(), words[-1].end())
 
 
 def _first_word(short: str, letters: list[str], words: list[str]) -> int | None:

@@ -9,7 +9,9 @@ from meshstream.malignancy_tagger.words import stem
 # Over stems, with the mention's last word in angle brackets.
 _NAMES = re.compile(
     r"<tumor> (- )?necrosis (- )?factor"
-    r"|> (- )?(retro)?virus|<lymphoma> (- )?(2|xl|extra)\b|paget.* <disease> of (the )?bone"
+    r"|> (- )?(retro)?virus|<lymphoma> (- )?(2|xl|extra|kinase)\b|paget.* <disease> of (the )?bone"
+    r"|wilm (' )?(<tumor> (- )?1|tumor (- )?<1>)(?! (year|month|week|day|cm))( |$)"
+    r"|<cancer> antigen (- )?\d"
     r"|<leukemia> (- )?inhibit\w+ factor"
     r"|<cancer> (research )?(institute|center|centre|society|hospital|council)\b"
     r"|<cancer> (genome atla|research uk|research fund|research campaign)\b"

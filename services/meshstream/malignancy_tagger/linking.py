@@ -1,5 +1,6 @@
 """From a mention to MeSH descriptors, across spelling, number and word order."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, groupby
 
@@ -30,7 +31,14 @@ _STAND_INS = {
 _AT_SITE = {"adenocarcinoma", "adenoma", "metastasis", "carcinogenesis", "tumorigenesis"}
 _ORGANS = {*ORGAN_OF.values(), "breast", "thyroid"}
 _VAGUE = (GENERAL_HEADS - {"carcinoma"}) | QUALIFIERS
-_SAME = ORGAN_OF | {"leukemic": "leukemia", "nonsmall": "non small", "nonhodgkin": "non hodgkin"}
+_SAME = ORGAN_OF | {
+    "leukemic": "leukemia",
+    "nonsmall": "non small",
+    "nonhodgkin": "non hodgkin",
+    "urothelial": "transitional cell",
+}
+# Before these, "cervical" is the neck's and not the uterus's.
+_OF_THE_NECK = re.compile(r"cervix (?=spin|cord|vertebra|lymph node|esophag|trachea|intramedul)")
 
 
 def link_index(descriptors: Iterable[Descriptor]) -> dict[str, str]:
@@ -64,7 +72,10 @@ class Linker:
         """The longest term within the words. It must use one of `own`, which `shared` completes."""
         words = [*own, *shared]
         usable = [w for w in dict.fromkeys(words) if w in self._known or _stand_ins(w, beside=True)]
-        described = all(word in QUALIFIERS or word.isdigit() or _is_named(word) for word in words)
+        described = all(
+            word.removeprefix("non") in QUALIFIERS or word.isdigit() or _is_named(word)
+            for word in words
+        )
         # Reversed, so that of two equally good terms the one nearer the head comes first.
         usable = usable[: -_MOST_WORDS - 1 : -1]
         for size in range(len(usable), 0, -1):
@@ -75,7 +86,7 @@ class Linker:
                 # "Müllerian cancer" is some neoplasm, but to say only that would mislead.
                 and (described or not _VAGUE.issuperset(chosen))
             ]
-            choices.sort(key=_VAGUE.issuperset)
+            choices.sort(key=lambda chosen: (_VAGUE.issuperset(chosen), len({*chosen} - {*own})))
             sites_first = sorted(choices, key=lambda chosen: _ORGANS.isdisjoint(chosen))
             for bag in chain(choices, *map(_variants, sites_first)):
                 if ui := self._index.get(_bag(bag)):
@@ -86,7 +97,7 @@ class Linker:
 def _words(name: str) -> list[str]:
     """Stems, with "non" bound to its word so that no term can match without it."""
     words = " ".join(_SAME.get(each, each) for each in stems(name) if each not in _UNSPOKEN)
-    return f" {words}".replace(" non ", " non").split()
+    return f" {_OF_THE_NECK.sub('', words)}".replace(" non ", " non").split()
 
 
 def _bag(words: Iterable[str]) -> str:

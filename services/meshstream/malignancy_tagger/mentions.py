@@ -3,20 +3,24 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
 from meshstream.malignancy_tagger.abbreviations import Definition, definitions, singular
 from meshstream.malignancy_tagger.crf import Crf, Run
 from meshstream.malignancy_tagger.false_friends import is_false_friend
+from meshstream.malignancy_tagger.lexicon import Lexicon, phrase
 from meshstream.malignancy_tagger.model import TaggerModel
+from meshstream.malignancy_tagger.terminology import ORGAN_OF
 from meshstream.malignancy_tagger.words import Passage, stem, tokens
 from meshstream_shared.records import TEXT_FIELDS, Citation, TextField
 
 _WORD = re.compile(r"\w+")
+_TWO_WORDS = re.compile(r"\w+\s\w+")
 _PREPOSITION = re.compile(r"\b(?:of|in(?! situ)|for|on|against)\s", re.IGNORECASE)
 _COMPLEMENT = re.compile(r" (?:of|in situ|type|multiforme)\b")
 LONGEST_NAME = 300
+_LONGEST_KIND = 4
 
 
 class Mention(NamedTuple):
@@ -39,6 +43,9 @@ class MentionFinder:
     def __init__(self, model: TaggerModel) -> None:
         self._crf = Crf(model)
         self._finds_neoplasms = model.finds_neoplasms
+        lexicon = model.lexicon or Lexicon()
+        self._terms = lexicon.terms
+        self._sites = {*lexicon.sites, *ORGAN_OF}
 
     def find(self, citations: Sequence[Citation]) -> list[list[Mention]]:
         """Each citation's mentions, in reading order and never overlapping."""
@@ -74,9 +81,32 @@ class MentionFinder:
             prefix = [stem(word) for word in passage.written[max(first - 2, taken) : first]]
             if stop - first > 1 and prefix == ["non", "-"]:
                 first -= 2
+            if self._finds_neoplasms:
+                first = self._list_start(passage.written, taken, first, stop)
             start, end = passage.characters(first, stop)
             taken = stop
             yield Mention(field, start, end, score, passage.text[start:end])
+
+    def _list_start(self, words: Sequence[str], earliest: int, first: int, stop: int) -> int:
+        """Where the mention starts, given that the CRF misjudges lists of other than sites."""
+        own = [stem(word) for word in words[first:stop]]
+        # "Benign prostatic hyperplasia and prostate cancer" names one neoplasm, and no benign one.
+        for at, pair in enumerate(pairwise(own[:-2])):
+            if pair in (("hyperplasia", "and"), ("hyperplasia", "or")):
+                return first + at + 2
+        if first - 2 < earliest or stem(words[first - 1]) not in ("and", "or"):
+            return first
+        # A plural stands by itself: "T cells and B-cell lymphoma".
+        if stem(words[first - 2]) + "s" == words[first - 2].lower():
+            return first
+        # "Basal and" belongs to "squamous cell carcinoma", since "basal cell carcinoma" is a term.
+        for start in range(max(first - 1 - _LONGEST_KIND, earliest), first - 1):
+            kind = phrase(map(stem, words[start : first - 1]))
+            names = (f"{kind} {phrase(own[at:])}" for at in range(1, len(own))[-_LONGEST_KIND:])
+            is_kind = words[start].isalnum() and stem(words[start]) != "the"
+            if is_kind and kind not in self._sites and any(map(self._terms.__contains__, names)):
+                return start
+        return first
 
 
 def _meaning(definition: Definition, text: str, mentions: list[Mention]) -> _Meaning:
@@ -88,6 +118,9 @@ def _meaning(definition: Definition, text: str, mentions: list[Mention]) -> _Mea
     # "Response Evaluation Criteria in Solid Tumors" are criteria.
     if _PREPOSITION.search(text, definition.start, mentions[at].start):
         return _Meaning(long_form, 0.0)
+    # The letters of CRC fit "carcinoma" alone, yet it stands for "colorectal carcinoma".
+    if long_form.isalpha() and _TWO_WORDS.fullmatch(text, mentions[at].start, definition.end):
+        long_form = text[mentions[at].start : definition.end]
     is_whole = mentions[at].end >= definition.end or _COMPLEMENT.match(text, mentions[at].end)
     return _Meaning(long_form, mentions[at].score if is_whole else 0.0)
 

@@ -7,13 +7,14 @@ but modifiers, or other items of a list, stands between the two.
 
 import re
 
+from meshstream.malignancy_tagger.abbreviations import long_form_before
 from meshstream.malignancy_tagger.words import plain
 
 _WINDOW = 140
 _SIGN = (
     r"(?:evidence|signs?|features?|findings?|history|cases?|diagnosis|indications?|suspicion"
     r"|recurrences?|development|occurrence|instances?|traces?|proof|foci|focus|presence)"
-    r" (?:suggestive |indicative |suspicious )?(?:of|for)"
+    r" (?:(?:suggestive |indicative |suspicious )?(?:of|for)|to suggest|suggesting)"
 )
 _FIND = (
     r"(?:develop|show|reveal|find|found|detect|demonstrate|identif(?:y|ied)|ha(?:ve|d)|harbou?r"
@@ -24,12 +25,12 @@ _CUE = re.compile(
     rf"\b(?:no(?: [\w-]+){{1,3}}? {_FIND}|(?:none|neither)(?: of)?(?: [\w-]+){{0,4}}? {_FIND}"
     rf"|(?:not|never|failed to) (?:been )?{_FIND}|not(?= an? )"
     r"|no|neither|nor|without|(?:absence|free|devoid|exclusion) of|free from|negative for"
-    r"|ruled out)\b"
+    r"|ruled out|denie[sd]|lack of(?= evidence))\b"
 )
 # Every cue holds one of these, which most sentences lack.
 _CUE_WORDS = {
     *("no", "not", "nor", "none", "neither", "never", "without", "absence", "free", "devoid"),
-    *("exclusion", "negative", "ruled", "failed"),
+    *("exclusion", "negative", "ruled", "failed", "denied", "denies", "lack"),
 }
 _NOT_A_CUE = re.compile(r"(?:\bwith (?:or|and|and/or|vs\.?|versus) |\bbe |\bnot (?:been )?)$")
 _NO_MODIFIERS = """
@@ -48,38 +49,54 @@ _ADJECTIVE = (
 )
 _ITEM = rf"{_MODIFIER}{{0,3}}[\w'/-]+"
 _SCOPE = re.compile(
-    rf" ?(?:(?:{_MODIFIER}|and ){{0,4}}{_SIGN} )?(?:any |the )?(?:other )?"
+    rf" ?(?:(?:{_MODIFIER}|and ){{0,4}}{_SIGN} )?(?:any |the |either )?(?:other )?"
     rf"(?P<listed>(?:{_ITEM}, )*)(?P<last>(?:{_ITEM} )?(?:or|nor) (?:other )?)?"
     rf"(?:{_MODIFIER}{{0,3}}{_SIGN} )?{_ADJECTIVE}{{0,3}}"
 )
 _LIST_GOES_ON = re.compile(rf"(?:, {_ITEM})*,? n?or ")
+# "No tumor expressed HER2" is about tumors that are there.
+_PROPERTY = re.compile(
+    rf"(?: nor {_ITEM})?(?: cells?| cell lines?| samples?)? (?:express|show|stain|harbo|exhibit"
+    r"|contain|carried|ha[sd] (?!developed|recurred|occurred|been)|(?:was|were) \w*positive)"
+)
+_OWNER = re.compile(r"\b(?:with|had|having|have|has) (?:neither [^.;]*)?$")
 # "No tumor regression" and "without cancer screening" deny something else.
 _ATTRIBUTE = re.compile(
     r"[ -](?:regression|respon|shrink|reduction|progression|growth|suppress|specific|related"
     r"|associated|screening|treatment|therap|marker|risk|mortality|death|control|size|volume"
     r"|vaccine|drug|registr|promot|inhibit|antigen|selectiv|uptake|necrosis|lysis|surg|resection"
-    r"|patients? (?!and|or)\w|predispos|susceptib|care|type|subtype|surviv|prevent|free)"
+    r"|patients? (?!and|or)\w|predispos|susceptib|care|type|subtype|surviv|prevent|free"
+    r"|infiltrating)"
 )
 _DENIED_AFTER = re.compile(
     r"[ -]free\b(?![ -](?:surviv|interval|period|rate|time))"
-    r"|(?: \(\w+\))?(?: cells?| recurrence| formation)? (?:"
+    r"|(?: cells?| recurrence| formation)? (?:"
     r"(?:(?:was|were|is|are|has been|have been|had been|could be) (?:\w+ly )?"
-    r"(?:ruled out|excluded|absent))"
+    r"(?:ruled out|excluded(?! from)|absent))"
     r"|(?:(?:was|were|is|are|could|has|have) (?:not|never) (?:be |been )?"
     r"(?:found|detected|seen|observed|identified|present|evident|demonstrated|confirmed))\b"
     r"(?! to\b)|did not (?:develop|occur))"
 )
 _ABOUT_SOMETHING_ELSE = re.compile(
-    rf"\b(?:with|in|(?<!evidence )(?<!diagnosis )(?<!signs )(?<!presence )of|for|and|on|from|to)"
-    rf" (?:the )?{_MODIFIER}{{0,3}}$"
+    r"\b(?:with|in|(?<!evidence )(?<!diagnosis )(?<!signs )(?<!presence )of|for|and|on|from|to"
+    rf"|than) (?:the )?{_MODIFIER}{{0,3}}$"
 )
 _DENIED_BY_PREFIX = re.compile(r"\bnon[- ]?$")
+_DENIES_ITSELF = re.compile(r"non[- ]?(?:tumou?r|cancer)s?", re.IGNORECASE)
+_SEARCH = re.compile(rf"\b(?:work-?up|screening|evaluation|search|tests?) for {_ADJECTIVE}{{0,3}}$")
+_IN_VAIN = re.compile(r" (?:was|were|proved|remained) negative\b")
+_SHORT_FORM = re.compile(r"^(?: \([\w-]+)?\)")
 
 
 def is_negated(text: str, start: int, end: int) -> bool:
+    # In "without liver cancer (LC)", both forms stand in the same place.
+    if long_form := long_form_before(text, start, end):
+        start = long_form.start
     before = _tidy(text[max(start - _WINDOW, 0) : start])
-    after = _tidy(text[end : end + _WINDOW])
-    if _DENIED_BY_PREFIX.search(before[-5:]):
+    after = _SHORT_FORM.sub("", _tidy(text[end : end + _WINDOW]))
+    if _DENIED_BY_PREFIX.search(before[-5:]) or _DENIES_ITSELF.fullmatch(plain(text[start:end])):
+        return True
+    if _IN_VAIN.match(after) and _SEARCH.search(before):
         return True
     denial = _DENIED_AFTER.match(after)
     # "Patients with cancer were excluded" had cancer.
@@ -96,11 +113,14 @@ def _reaches(cue: re.Match[str], before: str, after: str) -> bool:
     scope = _SCOPE.fullmatch(before, cue.end())
     if not scope or _NOT_A_CUE.search(before, 0, cue.start()):
         return False
+    is_subject = cue[0] in ("no", "neither", "nor") and not _OWNER.search(before, 0, cue.start())
+    if is_subject and _PROPERTY.match(after):
+        return False
     # A comma ends the cue's reach, unless it is one of a list that "or" closes.
     return not scope["listed"] or bool(scope["last"] or _LIST_GOES_ON.match(after))
 
 
 def _tidy(text: str) -> str:
     """Lower case, but for nitric oxide's NO in text that is not all capitals."""
-    text = " ".join(f"|{plain(text)}|".split())[1:-1]
+    text = " ".join(f"|{plain(text)}|".split())[1:-1].replace("n't ", " not ")
     return (text if text.isupper() else text.replace("NO ", "nitric-oxide ")).lower()

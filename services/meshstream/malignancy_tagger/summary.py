@@ -1,9 +1,8 @@
 """A corpus's distinct mentions and concepts, as in Table 1 of the MTag paper."""
 
-import codecs
-import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import IO, Literal
 
 import msgspec
@@ -11,9 +10,10 @@ import msgspec
 from meshstream.malignancy_tagger.words import plain
 from meshstream_shared.formats.names import Format
 from meshstream_shared.formats.tagged import Tagged
-from meshstream_shared.formats.writers.delimited import _as_text
+from meshstream_shared.formats.writers.delimited import row_writer
 from meshstream_shared.formats.writers.wording import one_line
 from meshstream_shared.records import Deletion
+from meshstream_shared.revisions import Versions
 from meshstream_shared.vocabulary import Vocabulary
 
 FORMATS = (Format.TABLE, Format.JSONL, Format.JSON, Format.CSV, Format.TSV)
@@ -33,20 +33,13 @@ class Tally(msgspec.Struct, frozen=True):
 def summarize(records: Iterable[Tagged | Deletion], vocabulary: Vocabulary) -> list[Tally]:
     """Mentions, then concepts, by documents. A revised citation counts once, a deleted one not."""
     current: dict[str, list[_Found]] = {}
-    versions: dict[str, int] = {}
-    for record in records:
-        if isinstance(record, Deletion):
-            current.pop(record.id, None)
-            versions.pop(record.id, None)
-        elif (version := record.version or 1) >= versions.get(record.id, 1):
-            current.pop(record.id, None)
-            if version > 1:
-                versions[record.id] = version
-            if record.malignancies:
-                current[record.id] = [
-                    (" ".join(plain(each.text).lower().split()), tuple(each.mesh_uis))
-                    for each in record.malignancies
-                ]
+    for record in filterfalse(Versions().is_superseded, records):
+        current.pop(record.id, None)
+        if isinstance(record, Tagged) and record.malignancies:
+            current[record.id] = [
+                (" ".join(plain(each.text).lower().split()), tuple(each.mesh_uis))
+                for each in record.malignancies
+            ]
     # An abbreviation may be linked differently from one text to the next: show its usual link.
     links = Counter(found for document in current.values() for found in document)
     usual_link = dict(found for found, _ in reversed(links.most_common()))
@@ -66,13 +59,10 @@ def write_summary(tallies: Sequence[Tally], stream: IO[bytes], format: Format) -
     elif format is Format.TABLE:
         stream.write("".join(f"{line}\n" for line in _table(tallies)).encode())
     else:
-        delimiter = "," if format is Format.CSV else "\t"
-        table = csv.writer(codecs.getwriter("utf-8-sig")(stream), delimiter=delimiter)
-        table.writerow(Tally.__struct_fields__)
-        table.writerows(
-            (each.kind, _as_text(each.name), "|".join(each.mesh_uis), each.mentions, each.documents)
-            for each in tallies
-        )
+        write = row_writer(stream, "," if format is Format.CSV else "\t")
+        write(Tally.__struct_fields__)
+        for each in tallies:
+            write((each.kind, each.name, "|".join(each.mesh_uis), each.mentions, each.documents))
 
 
 def _counted(documents: Iterable[list[str]]) -> list[tuple[str, int, int]]:
