@@ -5,22 +5,26 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from urllib.parse import unquote
 
 from meshstream_shared.errors import RecordError
 
-_PLACEHOLDERS = frozenset(
-    ("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "nil", "none", "null", "\\n")
-)
+_NO_VALUE = r"- -- – — ? . na n/a n.a. <na> nan nat nil none null \n #n/a #nv #n/d #n/b"
+_PLACEHOLDERS = frozenset(("", *_NO_VALUE.split()))
 _PMID_LABEL = re.compile(
     r"^(?:'|(?:pmid|pubmed|medline)[:\s]*|\S*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)|/$", re.IGNORECASE
 )
-_DOI_LABEL = re.compile(r"^(?:doi:\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/\s*)+", re.IGNORECASE)
+_DOI_LABEL = re.compile(
+    r"^(?:doi[:\s]\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/\s*)+", re.IGNORECASE
+)
+_DOI_LINK = re.compile(r"\S*doi\.org/10\.")
 _PLAIN_NUMBER = re.compile(r"([0-9]{1,18})(?:[.,]0{1,2})?")
 _GROUPED_NUMBER = re.compile(r"([0-9]{1,3}(?:[,.'’\s][0-9]{3}){1,5})(?:[.,]0{1,2})?")
 _EXPONENT_NUMBER = re.compile(r"[0-9][.,][0-9]{1,17}[eE]\+?[0-9]{1,2}")
 _YEAR = re.compile(r"(?<![0-9])(?:1[5-9]|2[01])[0-9]{2}(?![0-9])")
 _CLOCK = re.compile(r"[T\s][0-9]{1,2}:[0-9]{2}.*")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2([0-9]{4})")
+_QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
 _DATE_FORMS = ("%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
@@ -48,7 +52,9 @@ def pmid(text: str) -> str:
 
 
 def doi(text: str) -> str:
-    return _DOI_LABEL.sub("", text)
+    """Read a DOI, also with a label or as a link, in which some characters are escaped."""
+    bare = _DOI_LABEL.sub("", unquote(text) if _DOI_LINK.match(text) else text)
+    return bare.partition(" [doi]")[0]
 
 
 def year_in(text: str) -> int | None:
@@ -95,4 +101,7 @@ def headings(text: str) -> list[str]:
     """Split a list of headings. Names hold commas, so a comma parts only UIs."""
     if re.fullmatch(r"[\s,\[\]'\"]*(?:D[0-9]{6,9}[\s,\[\]'\"]*)+", text):
         return re.findall(r"D[0-9]+", text)
+    # A list in a table's cell, as pandas and R write it.
+    if re.fullmatch(r"""(?s)\[(?:['"].*)?\]|c\(".*\)""", text.strip()):
+        return [single or double for single, double in _QUOTED.findall(text)]
     return [heading for part in re.split(r"[;|\n]", text) if (heading := part.strip())]

@@ -66,6 +66,12 @@ def test_bad_lines_are_named_wherever_they_stand():
     assert [fault.partition(":")[0] for fault in faults] == ["a, line 1", "a, line 4", "a, line 5"]
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_pythons_nan_is_no_value(layout):
+    (record,) = read(LAYOUTS[layout]([{"title": 'In "NaN3", NaN', "abstract": float("nan")}]))
+    assert (record.title, record.abstract) == ('In "NaN3", NaN', "")
+
+
 def test_bioasqs_flaws_cost_only_their_own_record():
     good = '{"pmid":"1","abstractText":null,"title":"A","year":"19 Ju","meshMajor":["Mice"]},'
     records, (fault,) = read_with_faults(f'{{"articles":[\n{{"pmid":"2" oops}},\n{good}\n]}}')

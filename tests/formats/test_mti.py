@@ -26,7 +26,7 @@ HEADINGS = {"7": ["Humans", "Asthma", "Gout", "Aspirin", "Malaria"], "8": ["Mela
     "content",
     [
         OUTPUT.encode(),
-        gzip.compress(OUTPUT.encode()),
+        gzip.compress(OUTPUT.encode(), mtime=0),
         OUTPUT.replace("\n", "\r\n").encode("utf-8-sig"),
         OUTPUT.encode("utf-16"),
         OUTPUT.encode() * 2,
@@ -45,7 +45,7 @@ def test_headings_come_with_the_check_tags_first(tmp_path, content):
         (OUTPUT.encode() + b"9|Asth", "line 12"),
         (b'{"pmid": "1"}', "line 1"),
         (b'[{"pmid": "1"}]', "PMID"),
-        (gzip.compress(OUTPUT.encode())[:-20], "cut short"),
+        (gzip.compress(OUTPUT.encode(), mtime=0)[:-20], "cut short"),
     ],
     ids=["empty", "cut line", "citations", "other json", "cut archive"],
 )

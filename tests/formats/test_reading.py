@@ -57,6 +57,12 @@ def test_joined_files_may_each_have_a_byte_order_mark():
     assert len(read(FILES["ris"].encode("utf-8-sig") * 2)) == 2
 
 
+def test_joined_xml_documents_are_not_called_a_bad_download():
+    records, (fault,) = read_with_faults(FILES["xml"] * 2)
+    assert len(records) == 1
+    assert "another XML document starts at line 5" in fault
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -83,11 +89,17 @@ def test_prose_is_one_abstract(text):
         ("31988092\n31988093\n", "only numbers"),
         ("1. Gut. 2020.\n\nA.\n\nPMID: 1\n\n2. Gut. 2021.\n\nPMID: 2\n", "format `PubMed`"),
         ('```json\n[\n {\n  "pmid": 1\n }\n]\n```', "JSON or XML after other text"),
+        ("Record #1\nTI: Gout\nAB: A.\n\nRecord #2\nTI: Toes\nAB: B.\n", "several records"),
+        ("<1>\nTitle\n  Gout.\n\n<2>\nTitle\n  Toes.\n", "several records"),
+        ('"PMID" "Title"\n"1" 77 "Gout"\n', "spaces between its cells"),
+        ('"TITLE","Gout"\n"ABSTRACT","A."\n\n"TITLE","Toes"\n', "a row for each field"),
+        ('{"pmid":{"0":1,"1":2}}', "JSON by columns"),
+        ("<pmc-articleset><article>Gout</article></pmc-articleset>", "root is <pmc-articleset>"),
         ("Word " * 30_000, "limit of 100,000"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Office file"),
         (bz2.compress(bytes(range(256)) * 9), "not text"),
         (b"\x1f\x8b\x08", "cut short"),
-        (gzip.compress(b'{"title":"' + b"x" * MAX_RECORD_SIZE, 1), "longer than"),
+        (gzip.compress(b'{"title":"' + b"x" * MAX_RECORD_SIZE, 1, mtime=0), "longer than"),
     ],
     ids=lambda value: repr(value)[:24],
 )
@@ -133,7 +145,7 @@ def test_the_vocabulary_survives_its_table(vocabulary_file):
 
 @pytest.mark.parametrize("save", SAVES)
 def test_the_vocabulary_may_be_saved_any_way_too(save, tmp_path):
-    table = "UI;Name;Tree Numbers;Entry Terms\nD1;Sjögren;C1|C2;Dry Eye\n;;;\n"
+    table = "UI;Name;Tree Numbers;Entry Terms\nD1;Sjögren;C1 | C2;Dry Eye\n;;;\n"
     (tmp_path / "mesh").write_bytes(save(table))
     (descriptor,) = read_vocabulary(tmp_path / "mesh")
     assert (descriptor.name, descriptor.tree_numbers) == ("Sjögren", ("C1", "C2"))

@@ -27,6 +27,9 @@ TABLES = {
     "clean": [HEADER, ROW],
     "title above": [["Title", "My search"], [], HEADER, ROW],
     "other case": [[f" {name.upper().replace(' ', '_')} " for name in HEADER], ROW],
+    "remarks": [[f"{name} (if any)" for name in HEADER], ROW],
+    "a list from pandas": [HEADER, [*ROW[:5], ["Gout", "Aged"]]],
+    "a list from R": [HEADER, [*ROW[:5], 'c("Gout", "Aged")']],
     "empty rows": [HEADER, [], [""] * 6, ROW, [" "]],
     "header again": [HEADER, ROW, HEADER],
     "index column": [["", *HEADER], [0, *ROW]],
@@ -72,6 +75,28 @@ def test_zoteros_columns():
     rows = [["Key", "Item Type", "Title", "Abstract Note", "Extra", "Version"]]
     (record,) = read(delimited([*rows, ["K1", "book", "A", "B", "Cited: 3\nPMID: 77", "beta"]]))
     assert (record.id, record.source_id, record.abstract) == ("77", "K1", "B")
+
+
+def test_web_of_sciences_id_column_holds_keywords_and_is_no_id():
+    (record,) = read("PT\tTI\tID\tDI\tPM\tUT\nJ\tA\tGOUT; RISK\t10.1/a\t\tWOS:1\n")
+    assert (record.id, record.source_id) == ("10.1/a", "WOS:1")
+
+
+def test_ovids_columns():
+    (record,) = read(workbook([["UI", "TI", "DO", "YR"], [77, "A_x000D_\nB", "10.1/a", 2020]]))
+    assert record == Citation(
+        id="10.1/a", doi="10.1/a", source_id="77", title="A B", abstract="", year=2020
+    )
+
+
+def test_a_column_with_the_bare_name_wins():
+    assert read("Title (German),Title\nGicht,Gout\n")[0].title == "Gout"
+
+
+@pytest.mark.parametrize("rows", ['"1"\t77\t"A"\n"2"\t78\t""\n', "77\tA\t\n78\t\t\n"])
+def test_rs_row_names_and_a_last_tab_shift_no_column(rows):
+    records = read(f'"PMID"\t"Title"\n{rows}')
+    assert [(each.pmid, each.title) for each in records] == [("77", "A"), ("78", "")]
 
 
 def test_the_users_own_id_is_kept_beside_the_pmid():

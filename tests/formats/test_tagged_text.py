@@ -52,6 +52,26 @@ def test_an_empty_line_inside_an_abstract_ends_nothing():
     assert (record.title, record.abstract) == ("Late title", "One. Two.")
 
 
+@pytest.mark.parametrize("indent", ["", "    "])
+def test_a_wrapped_line_that_lost_its_indent_is_no_field(indent):
+    (record,) = read(f"PMID- 1\nAB - In\n{indent}HIV- men,\n{indent}ER - tumors.\nMH - Gout\n")
+    assert (record.abstract, record.mesh) == ("In HIV- men, ER - tumors.", ["Gout"])
+
+
+def test_the_english_one_of_several_other_abstracts_is_taken():
+    assert read("PMID- 1\nOAB - Eins\nOABL- ger\nOAB - One\nOABL- eng\n")[0].abstract == "One"
+
+
+def test_a_book_needs_no_source_line_to_be_whole():
+    assert len(read(f"{FIRST}\nPMID- 2\nBTI - Joints")) == 2
+
+
+@pytest.mark.parametrize("text", [FIRST, "TY  - JOUR\nTI  - A\nER  - "])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_files_with_no_last_line_end_may_be_joined(text, mark):
+    assert read((mark + text.rstrip("\n")) * 2) == read(text) * 2
+
+
 def test_medline_records_need_no_pmid():
     records = read("OWN - ERIC\nAB  - a\nTI  - A\n\nOWN - ERIC\nAB  - b\nTI  - B\n")
     assert [(each.title, each.abstract) for each in records] == [("A", "a"), ("B", "b")]
@@ -79,6 +99,19 @@ def test_ris_values_continue_and_repeat():
     assert (second.title, second.year, second.journal) == ("B", 2020, "Gut")
 
 
+def test_a_line_of_an_abstract_that_looks_like_a_tag_ends_nothing():
+    text = ris("AB  - Key:", "ER - estrogen", "PR - progesterone", "TI  - A")
+    assert [(each.title, each.abstract) for each in read(text)] == [
+        ("A", "Key: ER - estrogen PR - progesterone")
+    ]
+    assert read("TY - JOUR\nTI - A\nPY - 2020\nER -\n")[0].year == 2020
+
+
+def test_crossrefs_and_zoteros_markup_is_dropped():
+    abstract = '<jats:title>Aim</jats:title><jats:p><span class="nocase">pH</span> <SUP>2</SUP>'
+    assert read(ris(f"AB  - {abstract}"))[0].abstract == "Aim pH 2"
+
+
 @pytest.mark.parametrize(
     ("lines", "pmid", "source_id"),
     [
@@ -86,6 +119,8 @@ def test_ris_values_continue_and_repeat():
         (["AN  - CN-1", "C3  -  PUBMED 77,EMBASE 5"], "77", "CN-1"),
         (["DB  - Ovid MEDLINE(R) ALL", "ID  - 77"], "77", "77"),
         (["DP  - NLM", "AN  - 77", "ID  - 5"], "77", "77"),
+        (["DB  - Scopus", "C2  - 77"], "77", None),
+        (["DB  - Embase", "PM  - 77 [https://example.org/?term=77]"], "77", None),
         (["N1  - PMID: 77"], "77", None),
         (["UR  - https://pubmed.ncbi.nlm.nih.gov/77/"], "77", None),
         (["DB  - Medline", "ID  - 5"], None, None),

@@ -119,7 +119,7 @@ def zipped(data):
         ("annotate", [b" " * 100_001] * 2),
         ("annotate", json.dumps([{"pmid": "1"}] * 51)),
         ("convert", '{"pmid": "1"}\n' * 51),
-        ("convert", gzip.compress(b"\n" * 200_001)),
+        ("convert", gzip.compress(b"\n" * 200_001, mtime=0)),
         ("export", zipped(b" " * 200_001)),
     ],
     ids=["bytes", "chunks", "list", "file", "gzip", "workbook"],

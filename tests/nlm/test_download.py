@@ -105,7 +105,7 @@ def test_a_past_edition_is_found_behind_an_apology_page(nlm, client, monkeypatch
 
 @pytest.mark.parametrize(
     "damaged",
-    [gzip.compress(mesh_xml())[:-4], gzip.compress(mesh_xml()[:-40])],
+    [gzip.compress(mesh_xml(), mtime=0)[:-4], gzip.compress(mesh_xml()[:-40], mtime=0)],
     ids=["gzip", "xml"],
 )
 def test_damaged_mesh_is_not_stored(nlm, client, damaged):

@@ -25,6 +25,11 @@ def test_a_pmid_has_one_form(pmid):
     assert (record.id, record.pmid) == ("31988092", "31988092")
 
 
+@pytest.mark.parametrize("doi", ["DOI 10.1/(a)", "10.1/(a) [doi]", "https://doi.org/10.1/%28a%29"])
+def test_a_doi_has_one_form(doi):
+    assert to_record({"doi": doi}).id == "10.1/(a)"
+
+
 def test_the_id_is_the_pmid_then_the_id_then_the_doi_then_a_hash():
     fields = {"pmid": "7", "id": "mine", "doi": "https://doi.org/10.1/A", "title": "Gout"}
     ids = []
@@ -36,7 +41,16 @@ def test_the_id_is_the_pmid_then_the_id_then_the_doi_then_a_hash():
 
 
 @pytest.mark.parametrize(
-    "blank", [{"pmid": "NA"}, {"pmid": float("nan")}, {"id": " "}, {"doi": "none given"}]
+    "blank",
+    [
+        {"pmid": "NA"},
+        {"pmid": float("nan")},
+        {"id": " "},
+        {"doi": "none given"},
+        {"id": "."},
+        {"pmid": "<NA>"},
+        {"pmid": "#NV"},
+    ],
 )
 def test_a_stand_in_for_an_identifier_does_not_merge_records(blank):
     assert to_record({**blank, "title": "Gout"}).id != to_record({**blank, "title": "Asthma"}).id

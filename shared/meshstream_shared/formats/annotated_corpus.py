@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from meshstream_shared.errors import InputError, RecordError
+from meshstream_shared.formats.readers.pubtator import TEXT_LINE
 from meshstream_shared.formats.source import Source, damage_named
 from meshstream_shared.intake import to_record
 from meshstream_shared.records import Citation, TextField
 
-_TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 _ANNOTATION = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t([^\t]+)\t?([^\t]*)")
 _RELATION = re.compile(r"[^\t]+\t[^\d\t][^\t]*\t")
 
@@ -67,7 +67,7 @@ def _read_file(path: Path) -> list[Document]:
 def _grouped(lines: Iterable[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
     group: list[tuple[int, str]] = []
     for number, line in lines:
-        if group and (match := _TEXT_LINE.match(line)) and match[2] == "t":
+        if group and (match := TEXT_LINE.match(line)) and match[2] == "t":
             yield group
             group = []
         if line.strip() and not line.startswith("#"):
@@ -80,7 +80,7 @@ def _document(lines: list[tuple[int, str]]) -> Document:
     fields = {"title": "", "abstract": ""}
     annotations = []
     for number, line in lines:
-        text = _TEXT_LINE.match(line)
+        text = TEXT_LINE.match(line)
         match = text or _ANNOTATION.match(line)
         try:
             if match and fields.setdefault("id", match[1].strip()) != match[1].strip():

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from meshstream_shared.errors import InputError
-from meshstream_shared.formats.source import Source, damage_named
+from meshstream_shared.formats.source import Source, opened
 from meshstream_shared.vocabulary import Descriptor, Vocabulary
 
 COLUMNS = ("ui", "name", "tree_numbers", "entry_terms")
@@ -16,15 +16,9 @@ _FORMS = f"Give NLM's descriptor XML, or a table with the columns {', '.join(COL
 
 def read_vocabulary(path: Path) -> Vocabulary:
     """Read either form, gzipped or not. Neither states its edition, so the file's name does."""
-    try:
-        with path.open("rb") as file, damage_named():
-            source = Source(file, path.name)
-            read = _from_xml if source.head.lstrip().startswith("<") else _from_table
-            descriptors = {each.ui: each for each in read(source)}
-    except OSError as error:
-        raise InputError(f"{path}: cannot read MeSH from it: {error.strerror}") from error
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: cannot read MeSH from it: {error}") from error
+    with opened(path, "MeSH", csv.Error) as source:
+        read = _from_xml if source.head.lstrip().startswith("<") else _from_table
+        descriptors = {each.ui: each for each in read(source)}
     if not descriptors:
         raise InputError(f"{path}: holds no MeSH descriptors. {_FORMS}")
     year = re.search(r"(?:19|20)\d\d", path.name)
@@ -62,7 +56,7 @@ def _from_table(source: Source) -> Iterator[Descriptor]:
 
 
 def _parts(cell: str) -> tuple[str, ...]:
-    return tuple(filter(None, cell.split("|")))
+    return tuple(filter(None, map(str.strip, cell.split("|"))))
 
 
 def _from_xml(source: Source) -> Iterator[Descriptor]:

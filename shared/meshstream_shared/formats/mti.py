@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from meshstream_shared.check_tags import CHECK_TAGS
 from meshstream_shared.errors import InputError
-from meshstream_shared.formats.source import Source, damage_named
+from meshstream_shared.formats.source import Source, opened
 from meshstream_shared.records import Citation, InputRecord
 
 R = TypeVar("R", bound=InputRecord)
@@ -40,15 +40,9 @@ class _MtixCitation(msgspec.Struct, rename={"pmid": "PMID", "terms": "Indexing"}
 
 def read_mti(path: Path) -> dict[str, list[str]]:
     """Each PMID's headings, as names or UIs: the check tags, then the rest in MTI's order."""
-    try:
-        with path.open("rb") as file, damage_named():
-            source = Source(file, path.name)
-            read = _from_json if re.match(r"\s*\[\s*[{\]]", source.head) else _from_lines
-            advice = sorted(read(source), key=lambda each: not each.check_tag)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read MTI output from it: {error.strerror}") from error
-    except (InputError, msgspec.DecodeError, UnicodeError) as error:
-        raise InputError(f"{path}: cannot read MTI output from it: {error}") from error
+    with opened(path, "MTI output", msgspec.DecodeError) as source:
+        read = _from_json if re.match(r"\s*\[\s*[{\]]", source.head) else _from_lines
+        advice = sorted(read(source), key=lambda each: not each.check_tag)
     if not advice:
         raise InputError(f"{path}: holds no headings. {_FORM}")
     headings: dict[str, dict[str, None]] = {}

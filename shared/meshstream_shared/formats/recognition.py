@@ -22,12 +22,15 @@ _REFUSED = {
     ),
     r"(?:%.*\n+)*@\w+\s*\{": f"it is BibTeX. {_EXPORT_AGAIN}",
     r'\{\s*"(?:source|bioctype|PubTator3)"(?s:.*)"passages"': "it is BioC. Use PubTator's format.",
+    r'\{\s*"[^"]+"\s*:\s*\{\s*"0"\s*:': 'it is JSON by columns. In pandas, give orient="records".',
     r"%0 \w": f"it is EndNote's tagged format. {_EXPORT_AGAIN}",
     r"FN .*\nVR ": f"it is Web of Science's plain text. {_EXPORT_AGAIN}",
     r"version https://git-lfs": "it is a Git LFS pointer. Run `git lfs pull`.",
 }
 _OPENINGS = {
     r"<(?:\?xml|!DOCTYPE|!--|Pubmed|Medline|Delete|Descriptor|eFetchResult)": "pubmed_xml:read",
+    # Other programs' XML, which that reader refuses by its root.
+    r"<(?:xml|article|pmc-articleset|records|collection|mods\w*|rdf:RDF)[\s>]": "pubmed_xml:read",
     ENVELOPE.pattern: "json_files:read_values",
     r"\[\s*(?:[{\]]|\[\s*[\[{\]]|\Z)": "json_files:read_values",
     r'\{[ \t]*\n|\{.*[^}\s][ \t]*\n\s*"': "json_files:read_values",

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO, Any, NamedTuple
 
 from charset_normalizer import from_bytes
@@ -94,6 +94,18 @@ def damage_named() -> Iterator[None]:
         raise InputError(cause) from error
     except UnicodeError as error:
         raise InputError("the text is cut short or damaged. Save it again as UTF-8.") from error
+
+
+@contextmanager
+def opened(path: Path, content: str, *faults: type[Exception]) -> Iterator[Source]:
+    """A file that is of use only whole, such as MeSH. Any fault names it and its `content`."""
+    expected: tuple[type[Exception], ...] = (OSError, InputError, *faults)
+    try:
+        with path.open("rb") as file, damage_named():
+            yield Source(file, path.name)
+    except expected as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{path}: cannot read {content} from it: {cause}") from error
 
 
 def encoding_of(head: bytes) -> str:

@@ -33,6 +33,10 @@ def xml_records(source: Source, roots: Sequence[str], tags: Sequence[str]) -> It
         parser.close()
     except etree.XMLSyntaxError as error:
         yield from _finished(parser)
+        if error.code == etree.ErrorTypes.ERR_RESERVED_XML_NAME:  # type: ignore[attr-defined]
+            raise InputError(
+                f"another XML document starts at line {error.lineno}. Give each its own file."
+            ) from error
         raise InputError(
             f"the XML is cut short or damaged ({error.msg}). Download it again."
         ) from error

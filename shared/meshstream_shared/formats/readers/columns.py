@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from meshstream_shared import spellings
-from meshstream_shared.errors import RecordError
+from meshstream_shared.errors import InputError, RecordError
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.intake import decode_json
@@ -25,12 +25,12 @@ NO_HEADER = (
 _NAMES = {
     "pmid": "pmid pubmedid pubmed medlinepmid pubmedidentifier pmids",
     "id": "id",
-    "doi": "doi",
-    "source_id": "sourceid accessionnumber accession an pui eid utuniquewosid key",
+    "doi": "doi do",
+    "source_id": "sourceid accessionnumber accession an pui eid ut ui centralid key",
     "title": "title articletitle documenttitle papertitle primarytitle studytitle titles ti",
     "abstract": "abstract abstractnote abstracttext abstracts notesabstract ab text summary",
     "journal": "journal journalbook publicationtitle sourcetitle journaltitle journalname",
-    "year": "year publicationyear pubyear publishedyear py publicationdate",
+    "year": "year publicationyear pubyear publishedyear py yr publicationdate",
     "added": "added createdate",
     "mesh": "mesh meshterms meshheadings meshmajor mh",
     "mti": "mti",
@@ -41,6 +41,9 @@ _NAMES = {
     "deleted": "deleted",
     "extra": "extra",
 }
+# Its ID holds keywords, which many papers share.
+_WEB_OF_SCIENCE = {"id": "keywords", "pm": "pmid", "di": "doi", "so": "journal"}
+_REMARK = re.compile(r"\([^()]*\)\s*$")
 _DATE_ORDER_ROWS = 500
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
 _ZOTERO_PMID = re.compile(r"\bPMID: ?([0-9]+)")
@@ -52,10 +55,16 @@ class Columns:
 
     def __init__(self, header: Sequence[str]) -> None:
         self._header = _folded(header)
+        # "Abstract (English)" is the abstract, unless another column is named just that.
+        bare = _folded([_REMARK.sub("", cell) for cell in header])
+        renamed = _WEB_OF_SCIENCE if {"pt", "ut"} <= set(bare) else {}
+        places: dict[str, int] = {}
+        for at, name in (*enumerate(self._header), *enumerate(bare)):
+            places.setdefault(renamed.get(name, name), at)
         self.index = {
-            field: self._header.index(found[0])
+            field: places[found[0]]
             for field, names in _NAMES.items()
-            if (found := [name for name in names.split() if name in self._header])
+            if (found := [name for name in names.split() if name in places])
         }
         self.width = len(header)
         self._day_first: bool | None = None
@@ -78,11 +87,18 @@ class Columns:
             opening.extend(islice(rows, _DATE_ORDER_ROWS))
         finally:
             # Also when the file turns out to be damaged: the rows before that are kept.
+            self._check_direction(opening)
             at = self.index.get("added", self.width)
             dates = (row[at] for _, row in opening if isinstance(row, list) and at < len(row))
             self._day_first = spellings.is_day_first(dates)
             yield from self._entries(opening, source)
         yield from self._entries(rows, source)
+
+    def _check_direction(self, rows: Iterable[Row]) -> None:
+        """Embase can export a field on each row, and the fields' names would be read as titles."""
+        names = (row[0].upper() for _, row in rows if isinstance(row, list) and row[1:])
+        if self.index == {"title": 0} and not {"ABSTRACT", "AUTHOR NAMES"}.isdisjoint(names):
+            raise InputError("it has a row for each field. Export it with the fields by column.")
 
     def _entries(self, rows: Iterable[Row], source: Source) -> Iterator[Entry]:
         for place, row in rows:

@@ -64,8 +64,16 @@ def read(source: Source) -> Iterator[Entry]:
     if not (table := find_table(source)):
         raise InputError(NO_HEADER)
     delimiter, header_line, columns = table
+    header, *below = (_cells(line, delimiter) for line in _opening_lines(source)[header_line - 1 :])
+    if delimiter == "\t" and _have_row_names([row for row in below if row][:5], len(header)):
+        columns = Columns(["", *header])
     rows = _rows(islice(source.lines(), header_line, None), delimiter)
     yield from columns.entries(_fitting(rows, columns.width, source), source)
+
+
+def _have_row_names(rows: list[list[str]], width: int) -> bool:
+    """R's write.table starts each row with a name, for which the header has no cell."""
+    return all(len(row) == width + 1 for row in rows) and any(row[-1].strip() for row in rows)
 
 
 def _fitting(rows: Iterator[Row], width: int, source: Source) -> Iterator[Row]:

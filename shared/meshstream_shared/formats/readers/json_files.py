@@ -14,6 +14,7 @@ from meshstream_shared.spellings import year_in
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 _AFTER_ENVELOPE = re.compile(r'\]\s*(?:,\s*"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*)*\}')
 _NEXT_LINE_OF_RECORD = re.compile(r'\n(?=,?\{")')
+_TEXT_OR_NAN = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN')
 _CUT_SHORT = "the JSON is cut short. Download or export it again."
 
 
@@ -21,7 +22,7 @@ def read_lines(source: Source) -> Iterator[Entry]:
     for number, line in source.lines():
         if line := line.strip().removesuffix(","):
             try:
-                yield Entry(f"line {number}", _fields(decode_json(line)))
+                yield Entry(f"line {number}", _fields(decode_json(_without_nan(line))))
             except RecordError as error:
                 yield Entry(f"line {number}", error)
 
@@ -46,6 +47,11 @@ def read_values(source: Source) -> Iterator[Entry]:
         raise window.damage
     if closing:
         raise InputError(_CUT_SHORT)
+
+
+def _without_nan(line: str) -> str:
+    """Python writes a missing value from pandas as NaN, which is not JSON."""
+    return _TEXT_OR_NAN.sub(lambda match: match[1] or "null", line) if "NaN" in line else line
 
 
 def _fields(value: Any) -> Any:

@@ -5,8 +5,11 @@ import re
 
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 # Only known tags, since "<" is far more often a comparison.
-_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sub|sup|inf|scp|italic|bold)>")
-_BLOCK_TAG = re.compile(r"</?(?:p|o:p|br|h4) ?/?>")
+_INLINE_TAG = re.compile(
+    r"</?(?:jats:)?(?:i|b|u|em|(?i:strong|sub|sup|inf|scp?|italic|bold|span))"
+    r'(?: [\w:-]+="[^"<>]*")*>'
+)
+_BLOCK_TAG = re.compile(r'</?(?:p|o:p|br|div|h[1-6]|jats:[a-z-]+)(?: [\w:-]+="[^"<>]*")* ?/?>')
 _LINE_SPACE = re.compile(r"[ \t\r\n\0]+")
 
 

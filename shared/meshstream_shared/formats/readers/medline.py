@@ -2,19 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from Bio import Medline
 
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.readers.markup import plain
-from meshstream_shared.formats.readers.tagged_lines import RecordLines
+from meshstream_shared.formats.readers.tagged_lines import RecordLines, unjoined
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.spellings import year_in
 
 INDENT = " " * 6
 # A web page or a word processor may have changed the spaces and the dash.
 _TAGGED = re.compile(r"(?=.{2,5}[-–])([A-Z]{2,4})\s*[-–](?:\s+|$)(.*)", re.DOTALL)
+# NLM's tags. Another counts only if it is padded, or a wrapped "ER - positive" would be one.
+_TAGS = """
+    AB AD AID AU AUID BTI CDAT CI CIN CN COIS CON CP CRDT CRF CRI CTDT CTI DA DCOM DDIN DEP DP DRDT
+    DRIN ECF ECI ED EDAT EFR EIN EN FAU FED FIR FPS GN GR GS IP IR IRAD IS ISBN JID JT LA LID LR MH
+    MHDA MID NM OAB OABL OCI OID ORI OT OTO OWN PB PG PHST PL PMC PMCR PMID PS PST PT PUBM RF RIN RN
+    ROF RPF RPI SB SFM SI SO SPIN STAT TA TI TT UIN UOF VI VTI
+"""
+_KNOWN = frozenset(_TAGS.split())
 _DOI = re.compile(r"(\S+) \[doi\]")
 
 
@@ -24,8 +33,9 @@ def read(source: Source) -> Iterator[Entry]:
     tags: set[str] = set()
     earlier_tags: set[str] = set()
     after_blank = False
-    for number, line in source.lines():
-        if tagged := None if line.startswith((INDENT, "\t")) else _TAGGED.match(line.strip()):
+    for number, line in unjoined(source.lines(), "PMID- "):
+        tagged = None if line.startswith((INDENT, "\t")) else _TAGGED.match(line.strip())
+        if tagged and (tagged[1] in _KNOWN or line.startswith(f"{tagged[1]:<4}- ")):
             tag = tagged[1]
             repeats = tag in tags and tag in ("PMID", "TI")
             opens = after_blank and record and tag in ("PMID", record.lines[0][:4].rstrip())
@@ -39,7 +49,7 @@ def read(source: Source) -> Iterator[Entry]:
             record.add(INDENT + line.strip())
         after_blank = not line.strip()
     # PubMed ends every article with SO, which is all that shows the last one to be whole.
-    if record and source.ended_mid_line and "SO" in earlier_tags - tags:
+    if record and source.ended_mid_line and "SO" in earlier_tags - tags and "BTI" not in tags:
         yield Entry(record.place, RecordError("the file is cut short in this record"))
     elif record:
         yield _entry(record)
@@ -60,11 +70,13 @@ def _fields(lines: list[str]) -> dict[str, Any]:
     chapter = text("TI") or text("TT")
     doi = _DOI.search(f"{text('AID')} {text('LID')}")
     headings = [heading.partition("/")[0].strip("* ") for heading in record.get("MH", ())]
+    others = zip_longest(record.get("OAB", ()), record.get("OABL", ()), fillvalue="")
+    other = next((each for each, language in others if language in ("", "eng")), "")
     return {
         "pmid": text("PMID"),
         "doi": doi and doi[1],
         "title": chapter or text("BTI"),
-        "abstract": text("AB") or (text("OAB") if text("OABL") in ("", "eng") else ""),
+        "abstract": text("AB") or plain(other),
         "journal": text("JT") or text("TA") or (text("BTI") if chapter else None),
         "year": year_in(text("DP")),
         "added": text("CRDT") or text("EDAT"),

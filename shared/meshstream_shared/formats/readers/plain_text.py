@@ -20,6 +20,10 @@ def read(source: Source) -> Iterator[Entry]:
         raise InputError("it holds only numbers. For PMIDs, export their records from PubMed.")
     if len(re.findall(r"\bPMID: ?[0-9]+", text)) > 1 and re.match(r"1[.:] ", text):
         raise InputError("it is PubMed's summary or abstract text. Export the format `PubMed`.")
+    if len(re.findall(r"^(?:TI *[-:] |T1 |Title(?::|$))", text, re.MULTILINE)) > 1:
+        raise InputError("it holds several records in an unknown layout. Export them as RIS.")
+    if re.match(r'(?:"[^"]*" )*"(?:pmid|title|abstract)" "', text, re.IGNORECASE):
+        raise InputError("it is a table with spaces between its cells. Save it as CSV.")
     if re.search(r'"(?:pmid|title|abstract)" ?:|<PubmedArticle', text, re.IGNORECASE):
         raise InputError("it holds JSON or XML after other text. Remove what comes before it.")
     lines = (line.strip() for _, line in source.lines())

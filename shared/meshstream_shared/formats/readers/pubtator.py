@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.source import Entry, Source
 
-_TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 
 
 def read(source: Source) -> Iterator[Entry]:
     place, document = "", ""
     fields: dict[str, str] = {}
     for number, line in source.lines():
-        if match := _TEXT_LINE.match(line):
+        if match := TEXT_LINE.match(line):
             name, field = match[1].strip(), "title" if match[2] == "t" else "abstract"
             if name != document or field in fields or field == "title":
                 if fields:

@@ -8,19 +8,33 @@ import rispy
 
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.readers.markup import plain
-from meshstream_shared.formats.readers.tagged_lines import RecordLines
+from meshstream_shared.formats.readers.tagged_lines import RecordLines, unjoined
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.spellings import year_in
 
 END = "ER  - "
 # A web page or a word processor may have changed the spaces and the dash.
-_TAGGED = re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-–]| -(?= |$))\s*(.*)", re.DOTALL)
+_TAGGED = re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-–]|( -)(?= |$))\s*(.*)", re.DOTALL)
 _TITLE = ("TI", "T1", "CT", "BT", "ST", "TT")
 _ABSTRACT = ("AB", "N2")
 _JOURNAL = ("JF", "T2", "JO", "JA", "J2")
 _YEAR = ("PY", "Y1", "DA")
 _NOTES = ("C2", "C3", "AN", "N1", "M2", "UR")
-_TAGS = {*_TITLE, *_ABSTRACT, *_JOURNAL, *_YEAR, *_NOTES, "TY", "DB", "DP", "DO", "ID", "C5", "U2"}
+_PMIDS = ("C5", "PM")
+_TAGS = {
+    *_TITLE,
+    *_ABSTRACT,
+    *_JOURNAL,
+    *_YEAR,
+    *_NOTES,
+    *_PMIDS,
+    "TY",
+    "DB",
+    "DP",
+    "DO",
+    "ID",
+    "U2",
+}
 # Every tag is read as a list, since rispy otherwise keeps only the first of a repeated one.
 _PARSER = rispy.RisParser(
     mapping={tag: tag for tag in _TAGS},
@@ -38,9 +52,15 @@ _LABELLED_PMID = re.compile(
 def read(source: Source) -> Iterator[Entry]:
     record: RecordLines | None = None
     stray: int | None = None
-    for number, line in source.lines():
+    padded = True
+    for number, line in unjoined(source.lines(), "TY  - "):
         tagged = _TAGGED.match(line.strip())
-        tag = tagged[1] if tagged else None
+        tag, unpadded, value = tagged.groups() if tagged else (None, None, None)
+        if tag == "TY":
+            padded = not unpadded
+        # An abstract's line can read "ER - estrogen receptor", and must not end its record.
+        elif padded and unpadded and value and tag not in ("TI", "T1", "DO", *_ABSTRACT):
+            tag = None
         if record and tag in ("TY", "ER"):
             yield Entry(record.place, _fields(record.lines), {"ris": record.lines})
             record = None
@@ -50,7 +70,7 @@ def read(source: Source) -> Iterator[Entry]:
             record, stray = RecordLines(number) if tag == "TY" else None, None
         # Ovid and Cochrane put counters, links and even tagged lines between records.
         if record and line.strip():
-            record.add(f"{tag}  - {tagged[2]}" if tagged else line.strip())
+            record.add(f"{tag}  - {value}" if tag else line.strip())
         elif tag in (*_TITLE, *_ABSTRACT):
             stray = stray or number
     if record:
@@ -86,10 +106,13 @@ def _pmid(record: dict[str, list[str]], from_embase: bool) -> str | None:
         if labelled := _LABELLED_PMID.match(note):
             return labelled[1]
     database = " ".join([*record.get("DB", ()), *record.get("DP", ())]).lower()
-    tags = []
+    tags: list[str] = []
     if from_embase or "medline" in database:
-        tags.append("C5")
+        tags += _PMIDS
+    if "scopus" in database:
+        tags.append("C2")
     if not from_embase and re.search(r"medline|pubmed|\bnlm\b", database):
         tags += ["AN", "ID"] if "ovid" in database else ["AN"]
-    values = (value for tag in tags for value in record.get(tag, ()))
+    # Ovid follows the number with its link.
+    values = (value.partition(" [")[0] for tag in tags for value in record.get(tag, ()))
     return next((value for value in values if re.fullmatch("[0-9]{1,9}", value)), None)

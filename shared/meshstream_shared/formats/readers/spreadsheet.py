@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 import openpyxl
+from openpyxl.utils.escape import unescape
 
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.readers.columns import HEADER_SEARCH_ROWS, NO_HEADER, find_header
@@ -73,5 +74,5 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    # Excel stores a line break inside a cell as an escaped carriage return and a line feed.
-    return "" if value is None else str(value).replace("_x000D_", "")
+    # Excel stores a control character, such as a carriage return, in the form _x000D_.
+    return "" if value is None else unescape(str(value))

@@ -1,5 +1,6 @@
 """What MEDLINE text and RIS have in common: records made of tagged lines."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from meshstream_shared.errors import InputError
@@ -23,3 +24,14 @@ class RecordLines:
         if self._size > MAX_RECORD_SIZE:
             raise InputError(f"the record at {self.place} is over {MAX_RECORD_SIZE:,} characters")
         self.lines.append(line)
+
+
+def unjoined(lines: Iterable[tuple[int, str]], opening: str) -> Iterator[tuple[int, str]]:
+    """Part the line where a file with no final line end was joined to the next one."""
+    for number, line in lines:
+        before, found, value = line.partition(opening)
+        if found and before.strip() and value.strip().isalnum():
+            yield number, before.removesuffix("\ufeff")
+            yield number, opening + value
+        else:
+            yield number, line

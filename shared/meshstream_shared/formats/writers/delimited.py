@@ -2,7 +2,7 @@
 
 import codecs
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import IO
@@ -13,13 +13,18 @@ from meshstream_shared.formats.writers.rows import COLUMNS, row
 
 @contextmanager
 def commas(stream: IO[bytes], delimiter: str = ",") -> Iterator[Callable[[Writable], object]]:
-    # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    table = csv.writer(codecs.getwriter("utf-8-sig")(stream), delimiter=delimiter)
-    table.writerow(COLUMNS)
-    yield lambda record: table.writerow(map(_as_text, row(record)))
+    write = row_writer(stream, delimiter)
+    write(COLUMNS)
+    yield lambda record: write(row(record))
 
 
 tabs = partial(commas, delimiter="\t")
+
+
+def row_writer(stream: IO[bytes], delimiter: str) -> Callable[[Iterable[object]], object]:
+    # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
+    table = csv.writer(codecs.getwriter("utf-8-sig")(stream), delimiter=delimiter)
+    return lambda cells: table.writerow(_as_text(str(cell)) for cell in cells)
 
 
 def _as_text(cell: str) -> str:
