@@ -1,5 +1,6 @@
 """The pipeline in several processes, with the output of one."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -33,7 +34,9 @@ def stream_in_parallel(
         raise MeshstreamError("Several jobs would exceed NCBI's rate limit. Use --jobs 1.")
     # Spawned, since a forked child can hang on a lock that the progress bar's thread held.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_start_job, initargs=(settings,))
+    pool = ProcessPoolExecutor(
+        jobs, context, initializer=_start_job, initargs=(settings, gc.get_threshold())
+    )
     pending: deque[tuple[list[InputRecord], Future[bytes]]] = deque()
     try:
         for batch in batched(records, BATCH_SIZE):
@@ -57,11 +60,10 @@ def _results(batch: list[InputRecord], result: Future[bytes]) -> Iterator[Output
     return (each if isinstance(each, Deletion) else next(enriched) for each in batch)
 
 
-def _start_job(settings: Settings) -> None:
+def _start_job(settings: Settings, gc_thresholds: tuple[int, int, int]) -> None:
     global _settings
     _settings = settings
-    # The jobs fill the cores already. LightGBM reads this as it is loaded.
-    os.environ["OMP_NUM_THREADS"] = "1"
+    gc.set_threshold(*gc_thresholds)
     # Ctrl-C reaches the whole group, and the parent ends the jobs in order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

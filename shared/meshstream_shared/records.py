@@ -47,7 +47,8 @@ class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
 InputRecord: TypeAlias = Citation | Deletion
 
 
-class Span(Struct, frozen=True):
+# A result holds hundreds of these parts and no cycle, so the garbage collector is spared them.
+class Span(Struct, frozen=True, gc=False):
     """Characters `start` to `end` (exclusive) of one of the record's own fields."""
 
     field: TextField
@@ -55,7 +56,7 @@ class Span(Struct, frozen=True):
     end: int
 
 
-class Evidence(Struct, frozen=True, omit_defaults=True):
+class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     """Why a heading was chosen. `words` are the SVM's strongest, and only given on request."""
 
     matches: list[Span]
@@ -63,7 +64,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     words: list[str] | None = None
 
 
-class Heading(Struct, frozen=True):
+class Heading(Struct, frozen=True, gc=False):
     """A predicted MeSH descriptor. `score` is the probability that an indexer would choose it."""
 
     ui: str
@@ -73,14 +74,14 @@ class Heading(Struct, frozen=True):
     evidence: Evidence
 
 
-class Related(Struct, frozen=True):
+class Related(Struct, frozen=True, gc=False):
     """A related citation. One that has no PMID is named by its id."""
 
     pmid: str
     score: float
 
 
-class Malignancy(Struct, frozen=True):
+class Malignancy(Struct, frozen=True, gc=False):
     """A mention of a neoplasm. `mesh_uis` is empty when the link is unsure."""
 
     text: str

@@ -77,7 +77,7 @@ def test_a_rare_heading_comes_close_on_a_part_of_the_negatives(positives):
 def test_pruning_keeps_the_mean_score_and_marks_headings_without_examples():
     vectors, labels = topical(400)
     examples = Sparse.of_lists([np.flatnonzero(labels), []])
-    options = SvmOptions(tolerance=1e-4, smallest_weight=0.2)
+    options = SvmOptions(tolerance=1e-4, smallest_effect=0.03)
     by_feature, biases = fit_svms(Sparse.of(vectors), FEATURES, examples, options, 0, 2)
     pruned = by_feature.to_scipy(2).toarray()[:, 0] * WEIGHT_STEP
     weights, bias = reference_solution(vectors, labels)

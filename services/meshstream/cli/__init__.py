@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Commands import late, so that --help answers at once."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -13,6 +14,7 @@ app = typer.Typer(
     help="MeSH headings and cancer mentions for PubMed citations. Start with `meshstream demo`.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     # Rich tracebacks can print local variables, and those hold secrets.
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -22,6 +24,9 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Models and batches are many small objects in no cycle; by default, a tenth of the time
+    # would go to looking for one.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="meshstream")
     except (MeshstreamError, OSError) as error:

@@ -29,7 +29,9 @@ class SvmOptions(Struct, frozen=True):
     prior: Prior = Prior()
     cost: float = 1.0
     tolerance: float = 0.5
-    smallest_weight: float = 0.05
+    smallest_effect: float = 0.003
+    """A weight is dropped if it typically moves a score by less. Common words' values are small,
+    so theirs go first, and those are the ones that every citation would pay for."""
     emitted: int = 200
     """How many of the best scores the stage hands on."""
 
@@ -59,7 +61,8 @@ def fit_svms(
     """The weights by feature, and the biases. Row h of `examples` lists heading h's citations."""
     holders = np.bincount(vectors.columns, minlength=features)
     original = np.argsort(-holders, kind="stable").astype(np.uint32)
-    means = np.bincount(vectors.columns, vectors.values, features)[original] / vectors.height
+    sums = np.bincount(vectors.columns, vectors.values, features)[original]
+    means, typical = sums / vectors.height, sums / np.maximum(holders[original], 1)
     renumbered = vectors._replace(columns=np.argsort(original).astype(np.uint32)[vectors.columns])
     problem = Problem.of(renumbered, features, options.prior, options.cost, options.tolerance)
     biases = np.full(examples.height, UNTRAINED, np.float32)
@@ -70,7 +73,7 @@ def fit_svms(
         for place, row in enumerate(rows):
             if len(positives := examples.row(row)):
                 used, weights, bias = solver.fit(positives, seed + row)
-                kept = np.abs(weights) >= options.smallest_weight
+                kept = np.abs(weights) * typical[used] >= options.smallest_effect
                 columns[place] = original[used[kept]]
                 steps[place] = np.rint(weights[kept].clip(-31, 31) / WEIGHT_STEP).astype(np.int16)
                 # The bias takes over what the dropped weights gave the average citation.

@@ -39,6 +39,8 @@ _BRITISH = (
     (re.compile(r"(?<=cent|[a-z]met)re(?=s?$)|(?<=fib|tit|lit)re(?=s?$)"), "er"),
     (re.compile("sulph"), "sulf"),
 )
+# Most words fit none of those, which one search can tell.
+_MAYBE_BRITISH = re.compile(r"our|is[aei]|[ao]e|res?$|sulph")
 _IRREGULAR = {
     "analyses": "analysis",
     "bacteria": "bacterium",
@@ -86,11 +88,11 @@ def form_of(word: str) -> str:
         return form  # AIDS is no plural
     if form in _IRREGULAR:
         return _IRREGULAR[form]
-    for plural, singular in _PLURALS:
+    for plural, singular in _PLURALS if form.endswith(("s", "ae")) else ():
         form, changed = plural.subn(singular, form)
         if changed:
             break
-    for british, american in _BRITISH:
+    for british, american in _BRITISH if _MAYBE_BRITISH.search(form) else ():
         form = british.sub(american, form)
     return form
 

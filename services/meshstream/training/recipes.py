@@ -25,7 +25,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
 PAPER = Recipe(
     name="paper",
     tokenizer="scikit-learn",
-    svm=SvmOptions(FeatureOptions(min_count=6), smallest_weight=0.05),
+    svm=SvmOptions(FeatureOptions(min_count=6)),
     bm25_neighbors=10,
     ranker_citations=3_000,
     cascade=False,
@@ -38,7 +38,7 @@ BEST = Recipe(
     svm=SvmOptions(
         FeatureOptions(min_count=4, group_weights=(0.6, 0.5, 0.3, 0.55, 0.3, 0.15)),
         prior=Prior(variance=0.3, gain=0.3),
-        smallest_weight=0.05,
+        smallest_effect=0.005,
     ),
     bm25_neighbors=25,
     ranker_citations=12_000,

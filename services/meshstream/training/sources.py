@@ -1,4 +1,4 @@
-"""The four stages before the ranker, fitted twice: without the ranker's citations, then on all."""
+"""The four stages before the ranker, fitted without the ranker's citations and then on all."""
 
 import random
 from collections.abc import Sequence
