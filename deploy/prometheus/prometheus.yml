@@ -22,6 +22,7 @@ scrape_configs:
           - scoreboard
           - indexer
           - gateway
+          - feeder
     # Plain processes list themselves in this folder, given as MESHSTREAM_METRICS_TARGETS.
     file_sd_configs:
       - files: [targets/*.json]

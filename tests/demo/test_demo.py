@@ -6,10 +6,13 @@ import httpx
 import pytest
 
 from meshstream.demo import wheels
+from meshstream.demo.starter import Starter
+from meshstream.nlm.mesh_edition import MeshEdition
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.formats.mesh import read_vocabulary
 from meshstream_shared.formats.reading import read_records
+from meshstream_shared.settings import load_settings
 from meshstream_shared.streaming.clients import open_admin
 from tests.support import corpus
 from tests.support.demo_fixtures import SAMPLE_SIZE, StandInDemo
@@ -47,11 +50,24 @@ def test_the_first_run_downloads_trains_and_scores_five_weeks(first):
 
 
 def test_it_stores_mesh_and_trains_on_nothing_that_it_scores(demo, first):
-    stored = read_vocabulary(demo.home / "mesh" / "mesh-2024.tsv.gz")
-    assert stored.descriptors == corpus.VOCABULARY.descriptors
+    stored = read_vocabulary(load_settings(home=demo.home).stored_vocabulary())
+    assert (stored.descriptors, stored.edition) == (corpus.VOCABULARY.descriptors, "2024")
     held_out = list(read_records([demo.home / "demo" / "held-out.jsonl.gz"]))
     counts = Bundle(demo.home / "models" / "starter").manifest.corpus
     assert len(held_out) + counts["training"] + counts["validation"] == SAMPLE_SIZE
+
+
+def test_its_mesh_does_not_pass_for_nlms_own_edition(demo, first):
+    settings = load_settings(home=demo.home)
+    nlms = MeshEdition(None, settings, 2024).path
+    assert not nlms.exists()
+    assert nlms > settings.stored_vocabulary()
+
+
+def test_a_mistaken_setting_does_not_cost_the_stored_model(demo, first, capsys):
+    pipeline = Starter(load_settings(home=demo.home, block="No Such Heading")).pipeline()
+    assert pipeline.annotate({"title": "Asthma"}).headings
+    assert "replaced" not in capsys.readouterr().err
 
 
 def test_a_later_run_reuses_everything_and_ignores_the_users_own_model(demo, first):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+import yaml
 
 from deploy.local.kafka import free_ports, local_broker
 from deploy.local.search import local_search
@@ -48,6 +49,13 @@ def test_every_service_is_pinned_watched_restarted_and_on_loopback(services):
 
 def test_nothing_stops_a_stage_from_being_scaled(services):
     assert not any(services[name].keys() & {"ports", "container_name"} for name in STAGES)
+
+
+def test_prometheus_looks_for_every_service_at_its_metrics_port(services):
+    config = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())
+    (found,) = config["scrape_configs"][0]["dns_sd_configs"]
+    ports = {name: int(services[name]["environment"]["MESHSTREAM_METRICS_PORT"]) for name in OWN}
+    assert dict.fromkeys(found["names"], found["port"]) == ports
 
 
 def test_every_variable_is_a_setting(services):

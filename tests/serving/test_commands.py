@@ -90,3 +90,10 @@ def test_feed_names_an_unreadable_record_and_delivers_the_rest(kafka):
     done = meshstream("feed", "-", stdin=lines, env=environment(kafka), status=1)
     assert "line 2" in done.stderr
     assert [message.key for message in read(kafka, "new")] == [b"1", b"3"]
+
+
+def test_feed_keeps_a_papers_highest_version_across_files(kafka, tmp_path):
+    corpus.write_jsonl(tmp_path / "1.jsonl", [{"pmid": 1, "version": 2}])
+    corpus.write_jsonl(tmp_path / "2.jsonl", [{"pmid": 1, "version": 1}, {"pmid": 2}])
+    meshstream("feed", tmp_path, env=environment(kafka))
+    assert [json.loads(message.value).get("version") for message in read(kafka, "new")] == [2, None]

@@ -2,7 +2,9 @@ import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
 from meshstream_shared.errors import MeshstreamError
-from meshstream_shared.streaming.topics import PUBLIC, ensure_topics, topic_name
+from meshstream_shared.streaming import topics
+from meshstream_shared.streaming.publishing import publish
+from meshstream_shared.streaming.topics import PUBLIC, SCOREBOARDS, ensure_topics, topic_name
 from tests.support.other_client import client_config, wait_for
 
 THIRTY_DAYS = str(30 * 86_400_000)
@@ -41,6 +43,21 @@ async def test_partitions_are_settings_that_cannot_change(kafka):
         await ensure_topics(kafka.model_copy(update={"partitions": 6}))
 
 
+async def test_feeding_first_leaves_the_stages_partitions_to_the_stages(kafka):
+    await publish(kafka, [])
+    assert (await ensure_topics(kafka.model_copy(update={"partitions": 5})))["enriched"] == 5
+
+
+async def test_the_scoreboards_topics_have_one_partition_and_its_table_is_compacted(kafka):
+    counts = await ensure_topics(kafka.model_copy(update={"partitions": 5}), SCOREBOARDS)
+    assert set(counts.values()) == {1}
+    assert {topic: config_of(kafka, topic)["cleanup.policy"] for topic in counts} == {
+        "scoreboard": "compact",
+        "scoreboard-changelog": "compact",
+        "scoreboard-events": "delete",
+    }
+
+
 async def test_more_copies_than_brokers_is_refused_with_kafkas_reason(kafka):
     with pytest.raises(MeshstreamError, match=r"refuses to create .* replication factor of 3"):
         await ensure_topics(kafka.model_copy(update={"replication": 3}))
@@ -54,3 +71,14 @@ async def test_another_clients_topic_gains_the_settings_that_it_lacks(kafka):
     assert await ensure_topics(kafka, ["enriched"]) == {"enriched": 2}
     wait_for(lambda: config_of(kafka, "enriched")["cleanup.policy"] == "compact")
     assert own.items() <= config_of(kafka, "enriched").items()
+
+
+async def test_a_longer_retention_that_a_topic_has_from_its_broker_is_kept(kafka, monkeypatch):
+    # The shared broker keeps a week, so asking for an hour stands for a broker that keeps a year.
+    monkeypatch.setattr(topics, "_THIRTY_DAYS", "3600000")
+    admin, name = AdminClient(client_config(kafka)), topic_name(kafka, "new")
+    admin.create_topics([NewTopic(name, 1, 1)])[name].result()
+    wait_for(lambda: name in admin.list_topics(timeout=30).topics)
+    await ensure_topics(kafka, ["new"])
+    wait_for(lambda: config_of(kafka, "new")["message.timestamp.type"] == "LogAppendTime")
+    assert config_of(kafka, "new")["retention.ms"] == str(7 * 86_400_000)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from meshstream.demo import wheels
+from meshstream.demo.isolation import starter_settings
 from meshstream.pipeline import Pipeline
 from meshstream.serving.canary import canary
 from meshstream_shared.bundle import Bundle
@@ -26,7 +27,8 @@ MOST_HELD_OUT = 1_500
 
 class Starter:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        # Otherwise a mistake in the user's settings would be taken for a damaged model.
+        self._settings = starter_settings(settings)
         self._folder = settings.home / "demo"
         self.held_out_file = self._folder / "held-out.jsonl.gz"
 
@@ -37,6 +39,9 @@ class Starter:
         with replacing(self.held_out_file) as file:
             write_records(citations, file)
         return citations
+
+    def trained_on(self) -> list[Citation]:
+        return self._split[1]
 
     def pipeline(self) -> Pipeline:
         """The stored model, or a new one if there is none that this release can use."""
@@ -62,7 +67,7 @@ class Starter:
         from meshstream.training.trainer import train
 
         vocabulary = self._vocabulary()
-        corpus = Corpus.of(self._split[1], vocabulary)
+        corpus = Corpus.of(self.trained_on(), vocabulary)
         say(f"Training the starter model on {len(corpus.training):,} citations (once, minutes)")
         train(corpus, vocabulary, self._settings.starter_model)
 
@@ -78,7 +83,8 @@ class Starter:
         return distinct[:count], distinct[count:]
 
     def _vocabulary(self) -> Vocabulary:
-        path = self._settings.vocabulary_folder / "mesh-2024.tsv.gz"
+        # It lacks many entry terms, so it must not pass for NLM's own file, which sorts after it.
+        path = self._settings.vocabulary_folder / "mesh-2024.demo.tsv.gz"
         with suppress(InputError):
             return read_vocabulary(path)
         with wheels.opened(wheels.MESH, self._folder) as file:

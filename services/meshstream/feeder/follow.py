@@ -137,9 +137,8 @@ def _feed(
         log.error("Left out: %s", fault)
         metrics.dead_letters.inc()
 
-    versions = _VersionsSoFar(highest)
-    records = (each for each in read_records([path], report) if not versions.is_superseded(each))
-    sent = feed(settings, records, (NEW, INDEXED), report)
+    records = read_records([path], report)
+    sent = feed(settings, records, (NEW, INDEXED), report, _VersionsSoFar(highest))
     metrics.records_in.inc(sent[NEW])
     metrics.records_out.inc(sent[NEW])
     log.info("Fed %s: %d records, %d of them also as indexed", path.name, sent[NEW], sent[INDEXED])

@@ -13,7 +13,6 @@ from meshstream.gateway.meter import TICK_SECONDS
 from meshstream.gateway.stage_offsets import StageOffsets
 from meshstream.gateway.views import Letter, Snapshot, StageState
 from meshstream.scoreboard.summary import Summary
-from meshstream.scoreboard.topics import SUMMARY, ensure_own_topics
 from meshstream_shared.errors import OutageError, RecordError
 from meshstream_shared.health import readiness
 from meshstream_shared.settings import Settings
@@ -21,7 +20,13 @@ from meshstream_shared.streaming.clients import CONNECT_SECONDS, open_admin, ope
 from meshstream_shared.streaming.dead_letters import DeadLetter
 from meshstream_shared.streaming.following import follow
 from meshstream_shared.streaming.messages import read_output
-from meshstream_shared.streaming.topics import DEAD_LETTERS, ENRICHED, ensure_topics, topic_name
+from meshstream_shared.streaming.topics import (
+    DEAD_LETTERS,
+    ENRICHED,
+    SCORES,
+    ensure_topics,
+    topic_name,
+)
 
 log = logging.getLogger(__name__)
 
@@ -97,11 +102,8 @@ class KafkaLive(Live):
 
     async def _follow(self) -> None:
         await ensure_topics(self._settings)
-        await ensure_own_topics(self._settings)
-        back = {ENRICHED: 0, SUMMARY: 1, DEAD_LETTERS: _LETTERS_READ_BACK}
-        # The summary has one partition, however many the stages' topics have.
-        any_partitions = self._settings.model_copy(update={"partitions": None})
-        async with follow(any_partitions, back) as consumer:
+        back = {ENRICHED: 0, SCORES: 1, DEAD_LETTERS: _LETTERS_READ_BACK}
+        async with follow(self._settings, back) as consumer:
             self._letters.clear()
             self._errors.clear()
             self._recovered("topics")
@@ -117,7 +119,7 @@ class KafkaLive(Live):
         try:
             if message.topic == topic_name(self._settings, ENRICHED):
                 self._saw([read_output(message.key, message.value)])
-            elif message.topic == topic_name(self._settings, SUMMARY):
+            elif message.topic == topic_name(self._settings, SCORES):
                 self._scores = msgspec.json.decode(message.value or b"{}", type=Summary)
             else:
                 self._note(DeadLetter.read(message))

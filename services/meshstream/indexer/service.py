@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
-from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from meshstream.indexer.building import current_indexes
 from meshstream.indexer.changes import Changes, apply
@@ -30,6 +29,7 @@ from meshstream_shared.streaming.clients import (
 )
 from meshstream_shared.streaming.dead_letters import dead_letter
 from meshstream_shared.streaming.messages import Outgoing, read_input
+from meshstream_shared.streaming.offsets import save_place
 from meshstream_shared.streaming.relay import RETRY_SECONDS
 from meshstream_shared.streaming.topics import (
     DEAD_LETTERS,
@@ -85,10 +85,9 @@ class _Indexer:
                     )
                 if fetched:
                     await self._take([message for some in fetched.values() for message in some])
-                # After a rebalance the next owner repeats the batch, which changes nothing.
-                with suppress(CommitFailedError, IllegalStateError):
-                    async with asyncio.timeout(REQUEST_SECONDS):
-                        saved = await self._save_place(consumer, saved)
+                async with asyncio.timeout(REQUEST_SECONDS):
+                    saved = await save_place(consumer, saved)
+                    await self._measure_lag(consumer, saved)
                 readiness.ready()
         log.info("`%s` has moved to a new index; starting from the beginning", self._server.alias)
 
@@ -128,13 +127,9 @@ class _Indexer:
                 sent = producer.send_and_wait(topic, each.value, each.key, headers=each.headers)
                 await asyncio.wait_for(sent, REQUEST_SECONDS)
 
-    async def _save_place(
+    async def _measure_lag(
         self, consumer: AIOKafkaConsumer, saved: dict[TopicPartition, int]
-    ) -> dict[TopicPartition, int]:
-        places = {each: await consumer.position(each) for each in consumer.assignment()}
-        if places and places != saved:
-            await consumer.commit(places)
+    ) -> None:
         # Asking also tells a lost broker from a quiet topic.
-        ends = await consumer.end_offsets(list(places)) if places else {}
-        self._metrics.lag.set(sum(max(0, ends[each] - place) for each, place in places.items()))
-        return places
+        ends = await consumer.end_offsets(list(saved)) if saved else {}
+        self._metrics.lag.set(sum(max(0, ends[each] - place) for each, place in saved.items()))

@@ -72,9 +72,9 @@ class Setup:
         if settings.model == STARTER:
             from meshstream.demo.starter import Starter
 
-            starter = Starter(settings.model_copy(update={"search_url": None}))
+            starter = Starter(settings)
             server = self._server_without_index()
-            _index(server, starter.pipeline().bundle, lambda: starter._split[1])
+            _index(server, starter.pipeline().bundle, starter.trained_on)
             return
         out = Path(settings.model).expanduser() if settings.model else settings.default_model
         if (out / MANIFEST).exists():

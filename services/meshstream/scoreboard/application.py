@@ -10,11 +10,15 @@ import msgspec
 
 from meshstream.scoreboard.board import Board
 from meshstream.scoreboard.events import Event
-from meshstream.scoreboard.topics import CHANGELOG, EVENTS
 from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, broker_of, security_options
-from meshstream_shared.streaming.topics import group_name, topic_name
+from meshstream_shared.streaming.topics import (
+    SCORES_CHANGELOG,
+    SCORES_EVENTS,
+    group_name,
+    topic_name,
+)
 from meshstream_shared.vocabulary import Vocabulary
 
 _decode = msgspec.msgpack.Decoder(Event).decode
@@ -53,7 +57,11 @@ class Scorekeeper:
         self._vocabulary = vocabulary
         raw: dict[str, Any] = {"key_type": bytes, "value_type": bytes, "partitions": 1}
         changelog = self.app.topic(
-            topic_name(settings, CHANGELOG), acks=False, allow_empty=True, maxsize=131_072, **raw
+            topic_name(settings, SCORES_CHANGELOG),
+            acks=False,
+            allow_empty=True,
+            maxsize=131_072,
+            **raw,
         )
         self._table = _AwaitedTable(
             self.app,
@@ -65,7 +73,7 @@ class Scorekeeper:
             **raw,
         )
         self.app.tables.add(self._table)
-        events = self.app.topic(topic_name(settings, EVENTS), **raw)
+        events = self.app.topic(topic_name(settings, SCORES_EVENTS), **raw)
         self.app.agent(events, name="join")(self._join)
 
     async def _count_restored(self, _: object) -> None:

@@ -5,20 +5,24 @@ This part is plain aiokafka, because Faust would also read what a worker wrote a
 
 import asyncio
 import logging
-from contextlib import suppress
 
 import msgspec
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
-from aiokafka.errors import CommitFailedError, IllegalStateError
+from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 
 from meshstream.scoreboard.events import Answered, Event, Predicted
 from meshstream.scoreboard.gauges import SKIPPED
-from meshstream.scoreboard.topics import EVENTS
 from meshstream_shared.errors import RecordError
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_consumer, open_producer
 from meshstream_shared.streaming.messages import read_input, read_output
-from meshstream_shared.streaming.topics import ENRICHED, INDEXED, group_name, topic_name
+from meshstream_shared.streaming.offsets import save_place
+from meshstream_shared.streaming.topics import (
+    ENRICHED,
+    INDEXED,
+    SCORES_EVENTS,
+    group_name,
+    topic_name,
+)
 from meshstream_shared.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -44,10 +48,10 @@ class Merger:
                 fetched = await consumer.getmany(timeout_ms=500, max_records=1000)
                 async with asyncio.timeout(REQUEST_SECONDS):
                     await self._forward([m for batch in fetched.values() for m in batch], producer)
-                    saved = await _save_place(consumer, saved)
+                    saved = await save_place(consumer, saved)
 
     async def _forward(self, messages: list[ConsumerRecord], producer: AIOKafkaProducer) -> None:
-        topic = topic_name(self._settings, EVENTS)
+        topic = topic_name(self._settings, SCORES_EVENTS)
         deliveries = [
             await producer.send(topic, msgspec.msgpack.encode(event), event.id.encode())
             for event in map(self._read, messages)
@@ -66,15 +70,3 @@ class Merger:
             place = f"{message.topic}, partition {message.partition}, offset {message.offset}"
             log.warning("Skipped %s: %.300s", place, error)
             return None
-
-
-async def _save_place(
-    consumer: AIOKafkaConsumer, saved: dict[TopicPartition, int]
-) -> dict[TopicPartition, int]:
-    # A commit that a rebalance overtakes only means that some events are sent again.
-    with suppress(CommitFailedError, IllegalStateError):
-        places = {each: await consumer.position(each) for each in consumer.assignment()}
-        if places != saved:
-            await consumer.commit(places)
-        return places
-    return saved

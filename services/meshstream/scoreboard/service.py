@@ -17,7 +17,6 @@ from meshstream.scoreboard.application import Scorekeeper
 from meshstream.scoreboard.gauges import ScoreCollector
 from meshstream.scoreboard.merging import SOURCES, Merger
 from meshstream.scoreboard.summary import Summary
-from meshstream.scoreboard.topics import EVENTS, SUMMARY, ensure_own_topics
 from meshstream_shared.errors import OutageError
 from meshstream_shared.health import readiness
 from meshstream_shared.settings import Settings
@@ -25,7 +24,13 @@ from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming import clients
 from meshstream_shared.streaming.offsets import progress_of
 from meshstream_shared.streaming.relay import RETRY_SECONDS
-from meshstream_shared.streaming.topics import ensure_topics, topic_name
+from meshstream_shared.streaming.topics import (
+    SCOREBOARDS,
+    SCORES,
+    SCORES_EVENTS,
+    ensure_topics,
+    topic_name,
+)
 
 log = logging.getLogger(__name__)
 
@@ -76,16 +81,15 @@ async def _serve(settings: Settings) -> None:
 async def _source_partitions(settings: Settings) -> list[TopicPartition]:
     while True:
         try:
-            counts = await ensure_topics(settings, SOURCES)
-            await ensure_own_topics(settings)
+            counts = await ensure_topics(settings, [*SOURCES, *SCOREBOARDS])
         except OutageError as error:
             readiness.waiting(str(error))
             await asyncio.sleep(RETRY_SECONDS)
         else:
             return [
                 TopicPartition(topic_name(settings, topic), number)
-                for topic, count in counts.items()
-                for number in range(count)
+                for topic in SOURCES
+                for number in range(counts[topic])
             ]
 
 
@@ -97,7 +101,7 @@ async def _publish(settings: Settings, keeper: Scorekeeper) -> None:
         while True:
             collector.summary = summary = keeper.board.summary() if keeper.board else Summary()
             if keeper.board and summary != published:
-                topic, value = topic_name(settings, SUMMARY), msgspec.json.encode(summary)
+                topic, value = topic_name(settings, SCORES), msgspec.json.encode(summary)
                 async with asyncio.timeout(clients.REQUEST_SECONDS):
                     await producer.send_and_wait(topic, value, b"summary")
                 published = summary
@@ -112,7 +116,7 @@ async def _watch(
 ) -> None:
     """Measure lag, and notice what Faust keeps quiet: that it has crashed, or idles for ever."""
     app = keeper.app
-    groups = merged | {app.conf.id: [TopicPartition(topic_name(settings, EVENTS), 0)]}
+    groups = merged | {app.conf.id: [TopicPartition(topic_name(settings, SCORES_EVENTS), 0)]}
     mark, moved = None, time.monotonic()
     async with clients.open_admin(settings) as admin, clients.open_consumer(settings) as consumer:
         while True:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import signal
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +14,7 @@ from meshstream_shared.errors import OutageError
 from meshstream_shared.health import readiness
 from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
+from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming.clients import broker_of
 from meshstream_shared.streaming.relay import RETRY_SECONDS, relay
 
@@ -32,13 +32,7 @@ def _report_unless_kafkas(loop: asyncio.AbstractEventLoop, context: dict[str, An
 
 
 async def _serve(step: Step, settings: Settings) -> None:
-    task = asyncio.current_task()
-    assert task
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # A second signal must not cut short the tidying up after the first.
-        asyncio.get_running_loop().add_signal_handler(
-            number, lambda: task.cancelling() or task.cancel()
-        )
+    cancel_on_signal()
     asyncio.get_running_loop().set_exception_handler(_report_unless_kafkas)
     metrics = ServiceMetrics(step.name)
     while True:

@@ -12,7 +12,7 @@ from meshstream_shared.records import Deletion, InputRecord
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, abandon, open_producer, outages
 from meshstream_shared.streaming.messages import encode_input
-from meshstream_shared.streaming.topics import INDEXED, NEW, ensure_topics, topic_name
+from meshstream_shared.streaming.topics import INDEXED, INPUTS, NEW, ensure_topics, topic_name
 
 _MOST_IN_FLIGHT = 2000
 
@@ -53,8 +53,9 @@ class Publisher:
 
 @asynccontextmanager
 async def open_publisher(settings: Settings) -> AsyncIterator[Publisher]:
-    """Create the public topics if need be, and flush on leaving."""
-    await ensure_topics(settings)
+    """Create the input topics if need be, and flush on leaving."""
+    # The others are left to the workers, whose settings say how many partitions they have.
+    await ensure_topics(settings, INPUTS)
     async with open_producer(settings, linger_ms=5) as producer:
         publisher = Publisher(settings, producer)
         try:

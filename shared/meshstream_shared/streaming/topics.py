@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,10 +22,16 @@ ENRICHED = "enriched"
 DEAD_LETTERS = "dead-letters"
 INPUTS = (NEW, INDEXED)
 PUBLIC = (NEW, INDEXED, ENRICHED, DEAD_LETTERS)
+SCORES = "scoreboard"
+SCORES_EVENTS = "scoreboard-events"
+SCORES_CHANGELOG = "scoreboard-changelog"
+SCOREBOARDS = (SCORES, SCORES_EVENTS, SCORES_CHANGELOG)
 
 DEFAULT_PARTITIONS = 3
 LARGEST_INPUT = 1 << 20
 _THIRTY_DAYS = str(30 * 24 * 3600 * 1000)
+_FOR_EVER = "-1"
+_MINIMUMS = ("retention.ms", "delete.retention.ms", "max.message.bytes")
 _SET_ON_TOPIC = 1  # DescribeConfigs' code for a value that is not the broker's default
 
 
@@ -48,7 +55,10 @@ def topic_config(topic: str) -> dict[str, str]:
         }
     if topic == ENRICHED:
         return roomy | {"cleanup.policy": "compact", "delete.retention.ms": _THIRTY_DAYS}
-    return roomy | {"retention.ms": "-1" if topic == DEAD_LETTERS else _THIRTY_DAYS}
+    if topic in (SCORES, SCORES_CHANGELOG):
+        # Kafka never compacts the segment that it is writing, which by default grows to 1 GB.
+        return roomy | {"cleanup.policy": "compact", "segment.bytes": str(64 << 20)}
+    return roomy | {"retention.ms": _FOR_EVER if topic == DEAD_LETTERS else _THIRTY_DAYS}
 
 
 async def ensure_topics(settings: Settings, topics: Iterable[str] = PUBLIC) -> dict[str, int]:
@@ -75,6 +85,8 @@ async def ensure_topics(settings: Settings, topics: Iterable[str] = PUBLIC) -> d
 def _wanted_partitions(settings: Settings, topic: str) -> int | None:
     if topic == DEAD_LETTERS:
         return None
+    if topic in SCOREBOARDS:
+        return 1  # so that one process holds every total
     return settings.input_partitions if topic in INPUTS else settings.partitions
 
 
@@ -106,7 +118,7 @@ async def _complete_configs(admin: AIOKafkaAdminClient, names: dict[str, str]) -
     for resource in described.to_object()["resources"]:
         name = resource["resource_name"]
         own = _own_config(resource["config_entries"])
-        config = topic_config(names[name]) | own
+        config = _lacking(topic_config(names[name]), resource["config_entries"]) | own
         if resource["error_code"] or config == own:
             continue
         (altered,) = await admin.alter_configs(
@@ -114,6 +126,20 @@ async def _complete_configs(admin: AIOKafkaAdminClient, names: dict[str, str]) -
         )
         if refusal := altered.resources[0][1]:
             log.warning("%s should have %s, but Kafka refuses: %s", name, config, refusal)
+
+
+def _lacking(wanted: dict[str, str], entries: list[dict[str, Any]]) -> dict[str, str]:
+    """Lowering a limit that a topic has from its broker would delete or refuse its records."""
+    lacking = dict(wanted)
+    for entry in entries:
+        name, held = entry["config_names"], entry["config_value"]
+        if name in wanted and name in _MINIMUMS and _amount(held) > _amount(wanted[name]):
+            del lacking[name]
+    return lacking
+
+
+def _amount(limit: str) -> float:
+    return math.inf if limit == _FOR_EVER else int(limit)
 
 
 def _own_config(entries: list[dict[str, Any]]) -> dict[str, str]:
