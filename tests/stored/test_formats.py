@@ -1,0 +1,66 @@
+"""What each release stored, from invented citations. The archives are never made again."""
+
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+
+from meshstream import Pipeline
+from meshstream.malignancy_tagger import MalignancyTagger
+from meshstream.serving import wire
+from meshstream_shared.bundle import Bundle
+from meshstream_shared.intake import decode_record
+from meshstream_shared.streaming.messages import read_output
+from meshstream_shared.streaming.topics import ENRICHED
+
+ARCHIVES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
+
+
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda path: path.name)
+def stored(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    shutil.unpack_archive(request.param, folder)
+    return folder
+
+
+def lines(path):
+    return path.read_bytes().splitlines()
+
+
+@pytest.mark.parametrize("recipe", ["best", "paper"])
+def test_a_bundle_predicts_what_it_did(stored, recipe):
+    pipeline = Pipeline.load(stored / recipe)
+    for line in lines(stored / f"{recipe}.jsonl"):
+        then, now = read_output(b"", line), pipeline.annotate(decode_record(line))
+        scores = {heading.ui: heading.score for heading in then.headings}
+        assert scores
+        assert {each.ui: each.score for each in now.headings} == pytest.approx(scores, abs=2e-3)
+        assert [each.pmid for each in now.related] == [each.pmid for each in then.related]
+
+
+def test_a_tagger_finds_what_it_did(stored):
+    tagger = MalignancyTagger.standalone(stored / "small.tagger")
+    for line in lines(stored / "best.jsonl"):
+        then = [each.text for each in read_output(b"", line).malignancies]
+        assert [each.text for each in tagger.tag(decode_record(line))] == then
+
+
+def test_a_result_is_read_whole(stored):
+    for line in lines(stored / "best.jsonl"):
+        read = msgspec.json.decode(msgspec.json.encode(read_output(b"", line)))
+        assert read.items() >= msgspec.json.decode(line).items()
+
+
+@pytest.mark.parametrize("done", range(1, 6))
+def test_a_record_between_two_stages_is_finished(stored, done):
+    pipeline = Pipeline.load(stored / "best")
+    message = SimpleNamespace(key=b"", value=(stored / f"after-stage-{done}.msgpack").read_bytes())
+    batch = [wire.decode("between", message)]
+    for stage in list(pipeline.stages.values())[done:]:
+        batch = stage.process(batch)
+    result = read_output(b"", wire.encode(ENRICHED, batch[0]))
+    expected = read_output(b"", lines(stored / "best.jsonl")[0])
+    assert result.model == Bundle(stored / "best").id
+    assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
