@@ -28,7 +28,7 @@ TABLES = {
     "title above": [["Title", "My search"], [], HEADER, ROW],
     "other case": [[f" {name.upper().replace(' ', '_')} " for name in HEADER], ROW],
     "remarks": [[f"{name} (if any)" for name in HEADER], ROW],
-    "a list from pandas": [HEADER, [*ROW[:5], ["Gout", "Aged"]]],
+    "a list from pandas": [HEADER, [*ROW[:5], "['Gout', 'Aged']"]],
     "a list from R": [HEADER, [*ROW[:5], 'c("Gout", "Aged")']],
     "empty rows": [HEADER, [], [""] * 6, ROW, [" "]],
     "header again": [HEADER, ROW, HEADER],

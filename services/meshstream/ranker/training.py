@@ -1,5 +1,6 @@
 """Trains either ranker on citations that the SVMs and the indexes have not seen."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -77,7 +78,9 @@ class RankerTrainer:
         examples, checks = (
             self.shortlisted(unseen, first, proposed.names) for unseen in (held_out, validation)
         )
-        second = boost(examples, 350, _SECOND_PASS, self.seed, members=2, threads=self.threads)
+        # More examples bear more trees: 24,000 citations get 542.
+        trees = max(100, round(3.5 * math.sqrt(len(held_out.batch))))
+        second = boost(examples, trees, _SECOND_PASS, self.seed, members=2, threads=self.threads)
         calibrator = fit_calibrator(checks, second.scores(checks.table), self.cut)
         layout = Layout([proposed.names, examples.names], self.reads_mti, calibrator)
         return Ranker(CascadeModel(validation.knowledge, first, second), layout, self.vocabulary)

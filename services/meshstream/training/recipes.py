@@ -41,7 +41,7 @@ BEST = Recipe(
         smallest_effect=0.005,
     ),
     bm25_neighbors=25,
-    ranker_citations=12_000,
+    ranker_citations=24_000,
     cascade=True,
     cut="threshold",
 )

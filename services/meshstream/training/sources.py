@@ -22,9 +22,9 @@ from meshstream_shared.stage import Stage
 from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Work
 
-MAX_HELD_OUT_SHARE = 0.2
+MAX_HELD_OUT_SHARE = 0.4
 # With fewer held out, fitting the SVMs again would double the time and gain next to nothing.
-MIN_SHARE_TO_REFIT = 0.04
+MIN_SHARE_TO_REFIT = 0.05
 _BATCH = 512
 
 
