@@ -19,8 +19,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _list_in_full(group: typer.Typer) -> None:
+    """Have summaries wrapped in the list of commands; by default they are cut off."""
+    for command in group.registered_commands:
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
+    for inner in group.registered_groups:
+        assert inner.typer_instance
+        inner.short_help = inner.typer_instance.info.help
+        _list_in_full(inner.typer_instance)
+
+
 for module in pkgutil.iter_modules(commands.__path__):
     app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+_list_in_full(app)
 
 
 def main() -> None:
