@@ -30,8 +30,6 @@ def stream_in_parallel(
     records: Iterable[InputRecord], settings: Settings, jobs: int, explain: bool = False
 ) -> Iterator[OutputRecord]:
     """Like `Pipeline.stream`. This process only reads and writes, and loads no model."""
-    if settings.ncbi:
-        raise MeshstreamError("Several jobs would exceed NCBI's rate limit. Use --jobs 1.")
     # Spawned, since a forked child can hang on a lock that the progress bar's thread held.
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(

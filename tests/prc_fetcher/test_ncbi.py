@@ -213,12 +213,14 @@ def test_a_damaged_cache_is_named_and_blames_no_record(related, tmp_path):
         related(QUERY, home=tmp_path)
 
 
-def test_annotate_uses_ncbi_and_evaluate_never_does(related, ncbi, bundle, tmp_path):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_annotate_uses_ncbi_and_evaluate_never_does(related, ncbi, bundle, tmp_path, jobs):
     path = corpus.write_jsonl(tmp_path / "gold.jsonl", [QUERY])
     on = {"MESHSTREAM_NCBI": "true"}
     meshstream("evaluate", path, "--model", bundle, env=on)
     assert not ncbi.requests
-    record = json.loads(meshstream("annotate", path, "--model", bundle, env=on).stdout)
+    done = meshstream("annotate", path, "--model", bundle, "--jobs", jobs, env=on)
+    record = json.loads(done.stdout)
     assert record["related_source"] == "ncbi"
     assert record["related"] == [{"pmid": "9001", "score": 1}, {"pmid": "5", "score": 0.5}]
     assert record["headings"]

@@ -31,7 +31,8 @@ def test_the_command_trains_counts_what_it_skips_and_indexes_more(tmp_path, voca
     done = meshstream(
         "train",
         corpus.write_jsonl(tmp_path / "train.jsonl", rows),
-        *("--neighbors", corpus.write_jsonl(tmp_path / "more.jsonl", more)),
+        "--neighbors",
+        *(corpus.write_jsonl(tmp_path / f"more-{at}.jsonl", more[at::3]) for at in range(3)),
         *("--vocabulary", vocabulary_file, "--out", tmp_path / "model"),
         *("--recipe", "paper", "--calibrator", "rcut", "--jobs", 1),
     )

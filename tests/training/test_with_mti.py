@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -11,7 +12,8 @@ from meshstream.training.mti import with_mti
 from meshstream.training.recipes import PAPER
 from meshstream.training.trainer import train
 from meshstream_shared.errors import InputError
-from tests.support.corpus import GOUT, VOCABULARY, citations
+from tests.support.commands import meshstream
+from tests.support.corpus import GOUT, VOCABULARY, citations, records, write_jsonl
 
 
 def with_unguessable_gout(plain):
@@ -37,3 +39,18 @@ def test_a_ranker_learns_what_only_mti_knows(tmp_path):
 def test_output_for_other_citations_is_refused():
     with pytest.raises(InputError, match="0 training citations have MTI output"):
         with_mti(Corpus.of(citations(100), VOCABULARY), PAPER, {"999": ["Gout"]})
+
+
+def test_train_and_annotate_take_the_same_file(tmp_path, vocabulary_file):
+    rows = records(420)
+    for row in rows[::3]:
+        row["mesh"].append(GOUT)
+    lines = (f"{r['pmid']}|{VOCABULARY[ui].name}|C1|9|MH|||MM\n" for r in rows for ui in r["mesh"])
+    (tmp_path / "mti.txt").write_text("".join(lines))
+    mti, model = ("--mti", tmp_path / "mti.txt"), tmp_path / "model"
+    training = write_jsonl(tmp_path / "training.jsonl", rows[:400])
+    meshstream("train", training, "--vocabulary", vocabulary_file, "--out", model, *mti)
+    new = write_jsonl(tmp_path / "new.jsonl", rows[400:])
+    results = meshstream("annotate", new, "--model", model, *mti).stdout.splitlines()
+    found = [any(each["ui"] == GOUT for each in json.loads(line)["headings"]) for line in results]
+    assert found == [GOUT in row["mesh"] for row in rows[400:]]

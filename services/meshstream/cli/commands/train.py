@@ -1,17 +1,31 @@
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
+from typer.core import TyperCommand
 
 from meshstream.cli.options import Files, MtiFile
 
 app = typer.Typer()
 
 
+class _TakingManyNeighbors(TyperCommand):
+    """An option takes one value, so the rest of `--neighbors old/*.gz` would be trained on."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelled: list[str] = []
+        for argument in args:
+            if spelled[-2:-1] == ["--neighbors"] and not argument.startswith("-"):
+                spelled.append("--neighbors")
+            spelled.append(argument)
+        return super().parse_args(ctx, spelled)
+
+
 @app.command(
-    epilog="Example: meshstream train pubmed26n13*.xml.gz --vocabulary desc2026.gz --out model"
+    cls=_TakingManyNeighbors,
+    epilog="Example: meshstream train pubmed26n13*.xml.gz --vocabulary desc2026.gz --out model",
 )
 def train(
     files: Files,
@@ -33,7 +47,7 @@ def train(
     ] = None,
     neighbors: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="More citations, for the neighbor indexes alone. Repeatable."),
+        Option(metavar="FILE...", help="More citations, for the neighbor indexes alone."),
     ] = None,
     max_citations: Annotated[
         int | None, Option(min=1, help="Train on a sample of this size; the rest are only indexed.")
