@@ -23,8 +23,9 @@ from meshstream_shared.vocabulary import NLM_CREDIT
 
 # Of a file's 30,000 citations, the recent ones are often not indexed yet, or never will be.
 _USABLE_PER_FILE = 10_000
-_CITATIONS_PER_CPU_MINUTE = 10_000
-_CITATIONS_PER_GIGABYTE = 20_000
+# Lines through the two sizes in docs/results.md. The ranker's part does not grow.
+_FIXED_MINUTES, _CITATIONS_PER_CPU_MINUTE = 5, 12_000
+_FIXED_GIGABYTES, _CITATIONS_PER_GIGABYTE = 2, 45_000
 _BYTES_PER_MINUTE = 150_000_000  # 20 Mbit/s
 
 
@@ -48,8 +49,9 @@ class Setup:
         )
         say(
             f"Training: {self._size:,} citations. About "
-            f"{math.ceil(self._size / _CITATIONS_PER_CPU_MINUTE) + 1} min on one core, and "
-            f"{math.ceil(self._size / _CITATIONS_PER_GIGABYTE)} GB of memory. The model "
+            f"{math.ceil(self._size / _CITATIONS_PER_CPU_MINUTE) + _FIXED_MINUTES} min on one "
+            f"core, and {math.ceil(self._size / _CITATIONS_PER_GIGABYTE) + _FIXED_GIGABYTES} GB of "
+            "memory. The model "
             f"{'replaces the one in' if (out / MANIFEST).exists() else 'goes into'} {out}."
         )
 
