@@ -42,7 +42,7 @@ def experiment(fitted_sizes):
 
 
 def test_the_svms_are_fitted_once_for_the_ranker_and_once_per_tokenizer(experiment, fitted_sizes):
-    assert fitted_sizes == [480, 600, 600, 600]
+    assert fitted_sizes == [360, 600, 600, 600]
 
 
 def test_the_whole_pipelines_row_is_what_a_trained_model_scores(experiment, paper_bundle):

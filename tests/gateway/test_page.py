@@ -75,7 +75,10 @@ def test_an_abstract_with_markup_stays_text_and_its_evidence_is_marked(visit, ga
 
 
 def test_the_threshold_moves_the_list_and_the_download_alike(visit, gateway):
-    vague = {"title": "A trial in women", "abstract": "Receptor, smoking, platelet and glucose."}
+    vague = {
+        "title": "A trial in women or mice",
+        "abstract": "Asthma or malaria, with aspirin, cisplatin or tamoxifen.",
+    }
     page = visit(gateway, "try")
     suggest(page, **vague)
     expect(page.locator("#result")).to_be_visible()
