@@ -13,11 +13,11 @@ from functools import cache
 
 from msgspec import msgpack
 
-from meshstream.pipeline import BATCH_SIZE, Pipeline
+from meshstream.pipeline import BATCH_SIZE, Pipeline, among_deletions
 from meshstream_shared.batching import batched
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
-from meshstream_shared.records import Citation, Deletion, Enriched, InputRecord, OutputRecord
+from meshstream_shared.records import Citation, Enriched, InputRecord, OutputRecord
 from meshstream_shared.settings import Settings
 
 # One batch at work and two waiting keep a process busy while the oldest result is written.
@@ -53,9 +53,8 @@ def stream_in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def _results(batch: list[InputRecord], result: Future[bytes]) -> Iterator[OutputRecord]:
-    enriched = iter(msgpack.decode(result.result(), type=list[Enriched]))
-    return (each if isinstance(each, Deletion) else next(enriched) for each in batch)
+def _results(batch: list[InputRecord], result: Future[bytes]) -> list[OutputRecord]:
+    return among_deletions(batch, msgpack.decode(result.result(), type=list[Enriched]))
 
 
 def _start_job(settings: Settings, gc_thresholds: tuple[int, int, int]) -> None:

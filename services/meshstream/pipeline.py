@@ -78,8 +78,7 @@ class Pipeline:
         """Enrich any number of records lazily and in order. Deletions pass through."""
         for batch in batched(map(_checked, records), BATCH_SIZE):
             citations = [record for record in batch if isinstance(record, Citation)]
-            enriched = iter(self.enrich(citations, explain))
-            yield from (each if isinstance(each, Deletion) else next(enriched) for each in batch)
+            yield from among_deletions(batch, self.enrich(citations, explain))
 
     def enrich(
         self, citations: Sequence[Citation], explain: bool = False, threshold: float | None = None
@@ -115,6 +114,12 @@ class Pipeline:
         scorer = cast("SvmScorer", self.stages["svm-scorer"])
         pairs = zip(batch, tokenized, strict=True)
         return [explained(*pair, scorer, self.bundle.vocabulary) for pair in pairs]
+
+
+def among_deletions(batch: Sequence[InputRecord], enriched: list[Enriched]) -> list[OutputRecord]:
+    """The batch, with each citation replaced by its result."""
+    results = iter(enriched)
+    return [each if isinstance(each, Deletion) else next(results) for each in batch]
 
 
 def _checked(record: InputRecord | Mapping[str, Any]) -> InputRecord:

@@ -1,6 +1,6 @@
 """What is left of a stream of records once its revisions and deletions are applied."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from meshstream_shared.records import Citation, Deletion, InputRecord
 
@@ -17,20 +17,20 @@ def current_citations(records: Iterable[InputRecord]) -> list[Citation]:
 
 
 class Versions:
-    """Follows one file, so that an old version of a paper never replaces a newer one."""
+    """Follows a stream, so that an old version of a paper never replaces a newer one."""
 
-    def __init__(self) -> None:
+    def __init__(self, highest: Mapping[str, int] | None = None) -> None:
         # Nearly every paper has one version; leaving those out keeps memory flat.
-        self._highest: dict[str, int] = {}
+        self.highest = dict(highest or {})
 
     def is_superseded(self, record: InputRecord) -> bool:
         """Note the record, and say whether a higher version of it came earlier."""
         if isinstance(record, Deletion):
-            self._highest.pop(record.id, None)
+            self.highest.pop(record.id, None)
             return False
         version = record.version or 1
-        if version < self._highest.get(record.id, 1):
+        if version < self.highest.get(record.id, 1):
             return True
         if version > 1:
-            self._highest[record.id] = version
+            self.highest[record.id] = version
         return False

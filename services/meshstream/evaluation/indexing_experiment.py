@@ -9,7 +9,7 @@ from itertools import chain
 from meshstream.evaluation import published
 from meshstream.evaluation.indexing_results import Experiment, Gap, Row, Score
 from meshstream.evaluation.indexing_trials import Trial, Trials
-from meshstream.training.corpus import MAX_OWN_VALIDATION, Corpus
+from meshstream.training.corpus import Corpus, own_validation
 from meshstream.training.mti import with_mti
 from meshstream.training.recipes import PAPER
 from meshstream_shared.errors import InputError
@@ -33,8 +33,7 @@ def run_experiment(
     threads: int | None = None,
 ) -> Experiment:
     corpus, tested = split(records, vocabulary, test, validation, max_citations, seed)
-    for cause, count in sorted(corpus.skipped.items()):
-        say(f"Skipped {count:,} {cause.replace('_', ' ')}")
+    corpus.report_skipped()
     recipe = PAPER
     if mti:
         corpus, recipe = with_mti(corpus, recipe, mti)
@@ -89,8 +88,7 @@ def split(
     checks = [each for each in corpus.validation if each.id not in ids]
     training = corpus.training
     if validation is None:
-        size = min(len(training) // 10, MAX_OWN_VALIDATION)
-        checks, training = training[:size], training[size:]
+        checks, training = own_validation(training)
     if not checks or not tests:
         raise InputError("Validation and test each need labelled citations that the other lacks.")
     return replace(corpus, training=training, validation=checks), tests

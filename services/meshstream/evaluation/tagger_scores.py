@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from meshstream.evaluation.uncertainty import interval, resamples
 from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream_shared.formats.annotated_corpus import Document
 from meshstream_shared.progress import tracked
 from meshstream_shared.records import TextField
 
-RESAMPLES = 1000
 # Corpora link the same words now to these hereditary syndromes, now to the cancers themselves.
 HEREDITARY_SYNDROMES = {"D003123", "D009386", "D061325"}
 _DESCRIPTOR = re.compile(r"D\d{6,9}")
@@ -69,17 +69,12 @@ def scores_of(counts: Sequence[Counts]) -> dict[str, Any]:
     """The measures, each with a 95% interval from resampling whole documents."""
     table = np.array(counts, np.float64)
     total = Counts(*map(int, table.sum(axis=0)))
-    chance = np.random.default_rng(0)
-    draws = [
-        table[chance.integers(len(table), size=len(table))].sum(axis=0) for _ in range(RESAMPLES)
-    ]
+    draws = [table[draw].sum(axis=0) for draw in resamples(len(table))]
     measured, resampled = _measures(table.sum(axis=0)), _measures(np.array(draws).T)
     names = [name for name in measured if name != "link_accuracy" or total.linkable]
     return {
         **{name: round(float(measured[name]), 4) for name in names},
-        "intervals": {
-            name: np.percentile(resampled[name], (2.5, 97.5)).round(4).tolist() for name in names
-        },
+        "intervals": {name: np.round(interval(resampled[name]), 4).tolist() for name in names},
         "counts": {"documents": len(counts), **total._asdict()},
     }
 

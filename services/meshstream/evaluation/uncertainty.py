@@ -1,5 +1,6 @@
 """How far to trust a score: the bootstrap over citations, and the calibration of probabilities."""
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -11,15 +12,17 @@ CALIBRATION_BINS = 10
 Interval: TypeAlias = tuple[float, float]
 
 
-def resampled_micro_f(tallies: ArrayLike) -> NDArray[np.float64]:
-    """Micro-F on resamples of the citations, given each one's (right, predicted, gold).
+def resamples(count: int) -> Iterator[NDArray[np.int64]]:
+    """Draws of places. As many items are always drawn alike, so two systems subtract in pairs."""
+    chance = np.random.default_rng(0)
+    return (chance.integers(count, size=count) for _ in range(RESAMPLES))
 
-    As many citations are always resampled alike, so two systems' results subtract in pairs.
-    """
+
+def resampled_micro_f(tallies: ArrayLike) -> NDArray[np.float64]:
+    """Micro-F on resamples of the citations, given each one's (right, predicted, gold)."""
     right, predicted, gold = np.asarray(tallies, np.int64).T
     sizes = predicted + gold
-    chance = np.random.default_rng(0)
-    draws = (chance.integers(len(right), size=len(right)) for _ in range(RESAMPLES))
+    draws = resamples(len(right))
     return np.array([2 * right[draw].sum() / max(sizes[draw].sum(), 1) for draw in draws])
 
 

@@ -120,13 +120,6 @@ def _check_follows(file: PubmedFile, last: PubmedFile, url: str) -> None:
         raise OutageError(f"{url} lacks {missing.name}, and later files must wait for it.")
 
 
-class _VersionsSoFar(Versions):
-    """NLM may revise a paper's first version long after it has sent the second."""
-
-    def __init__(self, highest: dict[str, int]) -> None:
-        self._highest = highest
-
-
 def _feed(
     settings: Settings, path: Path, highest: dict[str, int], metrics: ServiceMetrics
 ) -> dict[str, int]:
@@ -138,8 +131,10 @@ def _feed(
         metrics.dead_letters.inc()
 
     records = read_records([path], report)
-    sent = feed(settings, records, (NEW, INDEXED), report, _VersionsSoFar(highest))
+    # NLM may revise a paper's first version long after it has sent the second.
+    versions = Versions(highest)
+    sent = feed(settings, records, (NEW, INDEXED), report, versions)
     metrics.records_in.inc(sent[NEW])
     metrics.records_out.inc(sent[NEW])
     log.info("Fed %s: %d records, %d of them also as indexed", path.name, sent[NEW], sent[INDEXED])
-    return highest
+    return versions.highest

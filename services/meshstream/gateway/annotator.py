@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from meshstream.pipeline import BATCH_SIZE, Pipeline
+from meshstream.pipeline import BATCH_SIZE, Pipeline, among_deletions
 from meshstream_shared.batching import batched
 from meshstream_shared.metrics import ServiceMetrics
-from meshstream_shared.records import Citation, Deletion, InputRecord, OutputRecord
+from meshstream_shared.records import Citation, InputRecord, OutputRecord
 
 
 class Annotated(NamedTuple):
@@ -53,6 +53,5 @@ class Annotator:
         before = Counter(self.pipeline.seconds)
         citations = [record for record in batch if isinstance(record, Citation)]
         with self._metrics.batch_seconds.time():
-            enriched = iter(self.pipeline.enrich(citations, explain, threshold))
-        records = [each if isinstance(each, Deletion) else next(enriched) for each in batch]
-        return Annotated(records, Counter(self.pipeline.seconds) - before)
+            enriched = self.pipeline.enrich(citations, explain, threshold)
+        return Annotated(among_deletions(batch, enriched), Counter(self.pipeline.seconds) - before)

@@ -9,6 +9,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError
+from meshstream_shared.progress import say
 from meshstream_shared.records import Citation, InputRecord
 from meshstream_shared.revisions import current_citations
 from meshstream_shared.vocabulary import Vocabulary
@@ -42,8 +43,7 @@ class Corpus:
         checks = None if validation is None else sorter.labelled(validation)
         training = sorter.labelled(records)
         if checks is None:
-            size = min(len(training) // 10, MAX_OWN_VALIDATION)
-            checks, training = training[:size], training[size:]
+            checks, training = own_validation(training)
         unsampled = training[max_citations:] if max_citations else []
         training = training[:max_citations]
         if len(training) < MIN_CITATIONS:
@@ -55,6 +55,10 @@ class Corpus:
             raise InputError("No validation citation has both text and MeSH headings.")
         return cls(training, checks, unsampled + sorter.labelled(neighbors), sorter.skipped)
 
+    def report_skipped(self) -> None:
+        for cause, count in sorted(self.skipped.items()):
+            say(f"Skipped {count:,} {cause.replace('_', ' ')}")
+
     def counts(self) -> dict[str, int]:
         return {
             "training": len(self.training),
@@ -63,6 +67,12 @@ class Corpus:
             "distinct_headings": len({ui for each in self.training for ui in each.mesh or ()}),
             **{f"skipped_{cause}": count for cause, count in sorted(self.skipped.items())},
         }
+
+
+def own_validation(shuffled: list[Citation]) -> tuple[list[Citation], list[Citation]]:
+    """The citations to validate on when none are given, and the rest."""
+    size = min(len(shuffled) // 10, MAX_OWN_VALIDATION)
+    return shuffled[:size], shuffled[size:]
 
 
 class _Sorter:

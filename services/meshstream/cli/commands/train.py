@@ -86,8 +86,7 @@ def train(
             max_citations,
             seed,
         )
-        for cause, count in sorted(corpus.skipped.items()):
-            say(f"Skipped {count:,} {cause.replace('_', ' ')}")
+        corpus.report_skipped()
         if advice:
             corpus, chosen = with_mti(corpus, chosen, advice)
         bundle = trainer.train(corpus, mesh, out, chosen, seed, jobs, tagger)
