@@ -4,7 +4,6 @@ python -m benchmarks.backlog [--messages 200000]    (Linux)
 """
 
 import argparse
-import asyncio
 import json
 import tempfile
 import time
@@ -12,9 +11,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.workers import broker_and_settings, figures
+from meshstream.feeder.feeding import feed
 from meshstream.serving.children import running
 from meshstream.serving.services import STAGES
-from meshstream_shared.streaming.publishing import publish
 from tests.support import corpus
 from tests.support.model_fixtures import train_small
 
@@ -47,7 +46,7 @@ def main():
         tempfile.TemporaryDirectory() as scratch,
         broker_and_settings(train_small(Path(scratch, "model"))) as (_, settings),
     ):
-        asyncio.run(publish(settings, citations))
+        feed(settings, citations)
         # One stage at a time, so that each finds the whole backlog waiting.
         for stage in STAGES:
             print(json.dumps({stage: peaks(settings, stage, messages)}), flush=True)

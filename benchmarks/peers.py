@@ -22,12 +22,12 @@ import numpy as np
 
 from benchmarks.measuring import cost_of, write
 from meshstream.evaluation.flat import tally, total
-from meshstream.evaluation.indexing_experiment import split
 from meshstream.evaluation.tables import table
 from meshstream.evaluation.uncertainty import interval, resampled_micro_f
+from meshstream.experiments.indexing_experiment import split
 from meshstream_shared.formats.mesh import read_vocabulary
 from meshstream_shared.formats.reading import read_records
-from meshstream_shared.progress import say
+from meshstream_shared.runtime.progress import say
 
 ROOT = Path(__file__).resolve().parents[1]
 DRIVERS = ROOT / "benchmarks" / "peer_drivers"

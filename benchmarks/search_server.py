@@ -18,8 +18,8 @@ from meshstream.indexer.building import build_index, current_indexes
 from meshstream.indexer.changes import Changes
 from meshstream.neighbor_finder import NeighborFinder
 from meshstream.neighbor_finder.server import SearchServer
-from meshstream_shared.batching import batched
 from meshstream_shared.formats.reading import read_records
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.settings import load_settings
 from meshstream_shared.work import Work
 

@@ -19,7 +19,7 @@ from string import ascii_lowercase
 
 from meshstream_shared.formats.mesh import read_vocabulary
 from meshstream_shared.formats.reading import read_records
-from meshstream_shared.progress import say, tracked
+from meshstream_shared.runtime.progress import say, tracked
 
 WORD = re.compile(r"([a-z]{3,})")
 RARE = 3

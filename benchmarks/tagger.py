@@ -12,8 +12,8 @@ from meshstream.malignancy_tagger.linking import link_index
 from meshstream.malignancy_tagger.model import read_model
 from meshstream_shared.formats.mesh import read_vocabulary
 from meshstream_shared.formats.reading import read_records
+from meshstream_shared.formats.revisions import current_citations
 from meshstream_shared.records import Citation
-from meshstream_shared.revisions import current_citations
 from meshstream_shared.work import Work
 
 ROUNDS = 3

@@ -48,3 +48,8 @@ def test_the_files_beside_the_code_are_packed(installed):
             path for path in source.rglob("*.*") if path.suffix not in (".pyc", ".nbi", ".nbc")
         )
         assert [path for path in files if not (packages / path.relative_to(source)).exists()] == []
+
+
+def test_the_shipped_tagger_comes_without_the_scripts_that_train_it(installed):
+    (shipped,) = installed.parent.glob("lib/*/site-packages/meshstream/malignancy_tagger/shipped")
+    assert {path.name for path in shipped.iterdir()} == {"MODEL_CARD.md", "malignancy.tagger"}

@@ -1,17 +1,42 @@
 """MeSH headings and cancer mentions for PubMed citations."""
 
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from meshstream.malignancy_tagger import MalignancyTagger
     from meshstream.pipeline import Pipeline
+    from meshstream_shared.errors import MeshstreamError
+    from meshstream_shared.formats.reading import read_records
+    from meshstream_shared.records import Citation, Deletion, Enriched
 
-__all__ = ["Pipeline"]
+__all__ = [
+    "Citation",
+    "Deletion",
+    "Enriched",
+    "MalignancyTagger",
+    "MeshstreamError",
+    "Pipeline",
+    "read_records",
+]
+
+# Each is imported when first used, so that `meshstream --help` does not wait for NumPy.
+_MODULES = {
+    "Citation": "meshstream_shared.records",
+    "Deletion": "meshstream_shared.records",
+    "Enriched": "meshstream_shared.records",
+    "MalignancyTagger": "meshstream.malignancy_tagger",
+    "MeshstreamError": "meshstream_shared.errors",
+    "Pipeline": "meshstream.pipeline",
+    "read_records": "meshstream_shared.formats.reading",
+}
 
 
 def __getattr__(name: str) -> object:
-    # Imported late so that `meshstream --help` does not wait for NumPy.
-    if name == "Pipeline":
-        from meshstream.pipeline import Pipeline
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return resolve_name(f"{_MODULES[name]}:{name}")
 
-        return Pipeline
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from meshstream.svm_scorer import SvmScorer
 from meshstream.svm_scorer.explanation import strongest_words
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.work import Work
 
 

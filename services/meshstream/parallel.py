@@ -14,10 +14,10 @@ from functools import cache
 from msgspec import msgpack
 
 from meshstream.pipeline import BATCH_SIZE, Pipeline, among_deletions
-from meshstream_shared.batching import batched
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.records import Citation, Enriched, InputRecord, OutputRecord
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.settings import Settings
 
 # One batch at work and two waiting keep a process busy while the oldest result is written.

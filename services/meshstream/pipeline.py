@@ -1,18 +1,16 @@
-"""The six stages in order, in one process."""
+"""The six stages of `steps.py`, one after another in one process."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
-from pkgutil import resolve_name
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from meshstream_shared.batching import batched
+from meshstream.steps import STEPS
 from meshstream_shared.bundle import Bundle
-from meshstream_shared.errors import RecordError
-from meshstream_shared.intake import to_record
+from meshstream_shared.intake import as_citation, as_record
 from meshstream_shared.records import Citation, Deletion, Enriched, InputRecord, OutputRecord
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.settings import Settings, load_settings
-from meshstream_shared.stage import Stage
 from meshstream_shared.work import Work
 
 if TYPE_CHECKING:
@@ -20,30 +18,6 @@ if TYPE_CHECKING:
     from meshstream.svm_scorer import SvmScorer
 
 BATCH_SIZE = 256
-
-
-class Step(NamedTuple):
-    """A stage's name, its class, and the topics that it stands between."""
-
-    name: str
-    # Named and not imported, so that a worker loads only its own stage's libraries.
-    stage: str
-    reads: str
-    writes: str
-
-    def load(self, bundle: Bundle, settings: Settings) -> Stage:
-        stage: type[Stage] = resolve_name(f"meshstream.{self.stage}")
-        return stage.load(bundle, settings)
-
-
-STEPS = (
-    Step("tokenizer", "tokenizer:Tokenizer", "new", "tokenized"),
-    Step("svm-scorer", "svm_scorer:SvmScorer", "tokenized", "scored"),
-    Step("neighbor-finder", "neighbor_finder:NeighborFinder", "scored", "neighbored"),
-    Step("prc-fetcher", "prc_fetcher:PrcFetcher", "neighbored", "related"),
-    Step("ranker", "ranker:Ranker", "related", "ranked"),
-    Step("malignancy-tagger", "malignancy_tagger:MalignancyTagger", "ranked", "enriched"),
-)
 
 
 class Pipeline:
@@ -67,16 +41,13 @@ class Pipeline:
 
     def annotate(self, citation: Citation | Mapping[str, Any], explain: bool = False) -> Enriched:
         """Enrich one citation. `stream` is several times faster for many."""
-        record = _checked(citation)
-        if isinstance(record, Deletion):
-            raise RecordError("a deletion has nothing to annotate")
-        return self.enrich([record], explain)[0]
+        return self.enrich([as_citation(citation)], explain)[0]
 
     def stream(
         self, records: Iterable[InputRecord | Mapping[str, Any]], explain: bool = False
     ) -> Iterator[OutputRecord]:
         """Enrich any number of records lazily and in order. Deletions pass through."""
-        for batch in batched(map(_checked, records), BATCH_SIZE):
+        for batch in batched(map(as_record, records), BATCH_SIZE):
             citations = [record for record in batch if isinstance(record, Citation)]
             yield from among_deletions(batch, self.enrich(citations, explain))
 
@@ -120,7 +91,3 @@ def among_deletions(batch: Sequence[InputRecord], enriched: list[Enriched]) -> l
     """The batch, with each citation replaced by its result."""
     results = iter(enriched)
     return [each if isinstance(each, Deletion) else next(results) for each in batch]
-
-
-def _checked(record: InputRecord | Mapping[str, Any]) -> InputRecord:
-    return record if isinstance(record, Citation | Deletion) else to_record(record)

@@ -13,9 +13,9 @@ from typing import Any
 
 import msgspec
 
-from meshstream_shared import spellings
 from meshstream_shared.errors import RecordError
 from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation, Deletion, InputRecord
+from meshstream_shared.text import spellings
 
 MAX_RECORD_SIZE = 16_000_000
 MAX_LABEL_CHARACTERS = 1_000
@@ -65,6 +65,17 @@ def to_record(fields: Mapping[str, Any]) -> InputRecord:
         raise RecordError(f"{length:,} characters of text; the limit is {MAX_TEXT_CHARACTERS:,}")
     known["id"] = identifier or _text_id(f"{known['title']}\n{known['abstract']}")
     return Citation(**known)
+
+
+def as_record(given: InputRecord | Mapping[str, Any]) -> InputRecord:
+    """What a Python caller gave: a record as it is, or a dict once it is checked."""
+    return given if isinstance(given, Citation | Deletion) else to_record(given)
+
+
+def as_citation(given: Citation | Mapping[str, Any]) -> Citation:
+    if isinstance(record := as_record(given), Deletion):
+        raise RecordError("a deletion has nothing to annotate")
+    return record
 
 
 def _text_id(text: str) -> str:

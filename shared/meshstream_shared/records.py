@@ -6,6 +6,8 @@ from msgspec import Struct
 
 SCHEMA_VERSION = 1
 MAX_TEXT_CHARACTERS = 100_000
+SIMULATION_PREFIX = "simulation:"
+"""What the id and the batch of a citation start with when `simulate` releases it."""
 
 TextField: TypeAlias = Literal["title", "abstract"]
 TEXT_FIELDS: tuple[TextField, TextField] = ("title", "abstract")
@@ -45,6 +47,11 @@ class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 InputRecord: TypeAlias = Citation | Deletion
+
+
+def is_simulated(citation: Citation) -> bool:
+    """Its answer is under test, so it must neither be looked up at NCBI nor become a neighbor."""
+    return (citation.batch or "").startswith(SIMULATION_PREFIX)
 
 
 # A result holds hundreds of these parts and no cycle, so the garbage collector is spared them.

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -17,3 +18,10 @@ def test_help_loads_no_heavy_library():
     program = "import sys, meshstream.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"numpy", "numba", "sklearn", "aiokafka", "fastapi"} & set(loaded)
+
+
+def test_the_version_names_the_model_if_there_is_one(bundle, pipeline):
+    program = f"meshstream {version('meshstream')}\n"
+    assert meshstream("--version").stdout == f"{program}no model\n"
+    printed = meshstream("--version", env={"MESHSTREAM_MODEL": str(bundle)}).stdout
+    assert printed == f"{program}model {pipeline.bundle.id}\n"

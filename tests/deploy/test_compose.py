@@ -12,7 +12,8 @@ import yaml
 
 from deploy.local.kafka import free_ports, local_broker
 from deploy.local.search import local_search
-from meshstream.serving.services import OTHERS, STAGES
+from meshstream.serving.services import STAGES
+from meshstream.steps import OTHER_SERVICES
 from meshstream_shared.settings import Settings, load_settings
 from tests.support import corpus
 from tests.support.compose import SECRETS, Container, compose_config, services_under
@@ -21,7 +22,7 @@ from tests.support.other_client import read, wait_for
 from tests.support.reference import ROOT
 from tests.support.search_fixtures import require_search
 
-OWN = [*STAGES, *OTHERS, "feeder"]
+OWN = [*STAGES, *OTHER_SERVICES, "feeder"]
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,11 @@ def test_every_service_is_pinned_watched_restarted_and_on_loopback(services):
         assert all(Path(v["source"]).is_dir() for v in service["volumes"] if v["type"] == "bind")
         if name != "setup":
             assert (service["restart"], "healthcheck" in service) == ("unless-stopped", True), name
+
+
+def test_each_service_runs_the_stage_that_it_is_named_for(services):
+    for name in (*STAGES, *OTHER_SERVICES):
+        assert services[name]["command"][:2] == ["serve", name]
 
 
 def test_nothing_stops_a_stage_from_being_scaled(services):

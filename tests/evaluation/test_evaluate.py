@@ -5,9 +5,9 @@ import pytest
 
 from meshstream import Pipeline
 from meshstream.evaluation.cases import Pairing
-from meshstream.evaluation.model_run import predict
 from meshstream.evaluation.predictions import cut, read_predictions
 from meshstream.evaluation.scores import scores_of
+from meshstream.experiments.model_run import predict
 from meshstream_shared.errors import MeshstreamError
 from tests.support import corpus
 from tests.support.commands import meshstream

@@ -8,8 +8,8 @@ from meshstream.evaluation.hierarchy import Hierarchy, hierarchical_measures, lc
 from meshstream.evaluation.scores import scores_of
 from meshstream.evaluation.tables import table
 from meshstream.evaluation.uncertainty import calibration_error, interval, resampled_micro_f
-from meshstream_shared.check_tags import FEMALE, HUMANS, MALE
-from meshstream_shared.vocabulary import Descriptor, Vocabulary
+from meshstream_shared.mesh.check_tags import FEMALE, HUMANS, MALE
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from tests.support.corpus import ASTHMA, BREAST_NEOPLASMS, LUNG_NEOPLASMS, NEOPLASMS, VOCABULARY
 
 

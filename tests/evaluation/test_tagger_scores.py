@@ -1,7 +1,7 @@
 import pytest
 
-from meshstream.evaluation.tagger_experiment import compare_taggers, comparison_table
 from meshstream.evaluation.tagger_scores import scores_of, span_counts
+from meshstream.experiments.tagger_experiment import compare_taggers, comparison_table
 from meshstream_shared.errors import InputError
 from meshstream_shared.records import Span
 

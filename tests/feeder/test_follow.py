@@ -10,7 +10,7 @@ import pytest
 from meshstream.feeder import follow
 from meshstream.nlm import mirror
 from meshstream_shared.errors import OutageError
-from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from tests.support import corpus
 from tests.support.commands import MESHSTREAM
 from tests.support.kafka_fixtures import environment, fresh_settings

@@ -7,8 +7,8 @@ import pytest
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.mesh import read_vocabulary
 from meshstream_shared.formats.reading import read_records
+from meshstream_shared.formats.revisions import current_citations
 from meshstream_shared.records import Citation, Deletion
-from meshstream_shared.revisions import current_citations
 
 # File: citations, those with an abstract, and one's PMID and number of headings.
 SAMPLES = {

@@ -2,7 +2,7 @@ import json
 
 from meshstream.gateway import listeners
 from meshstream.gateway.stage_offsets import StageCount
-from meshstream_shared.filters import RecordFilter
+from meshstream.screening.filters import RecordFilter
 from meshstream_shared.records import Deletion
 from meshstream_shared.streaming.offsets import Progress
 

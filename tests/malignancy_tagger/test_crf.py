@@ -13,9 +13,9 @@ from meshstream.malignancy_tagger.words import tokens
 from meshstream_shared.bundle import Bundle, writing_bundle
 from meshstream_shared.errors import BundleError
 from meshstream_shared.formats.annotated_corpus import read_corpus
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import Citation
 from meshstream_shared.settings import load_settings
-from meshstream_shared.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import Work
 
 

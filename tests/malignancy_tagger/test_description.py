@@ -6,8 +6,8 @@ from meshstream.malignancy_tagger.behavior import behavior_of
 from meshstream.malignancy_tagger.linking import Linker, link_index
 from meshstream.malignancy_tagger.negation import is_negated
 from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.mesh.vocabulary import Descriptor
 from meshstream_shared.records import Citation
-from meshstream_shared.vocabulary import Descriptor
 
 
 @pytest.mark.parametrize(

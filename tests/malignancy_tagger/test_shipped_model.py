@@ -1,9 +1,9 @@
 from meshstream.evaluation.tagger_scores import score_tagger
 from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream.malignancy_tagger.model import SHIPPED_MODEL, read_model
-from meshstream.malignancy_tagger.shipped.anatem import Converter
 from meshstream_shared.formats.annotated_corpus import read_corpus
 from meshstream_shared.formats.mesh import read_vocabulary
+from scripts.shipped_tagger.anatem import Converter
 
 
 def ids(reference, *patterns):

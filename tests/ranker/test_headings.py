@@ -1,5 +1,5 @@
 from meshstream.ranker.headings import HeadingLists
-from meshstream_shared.check_tags import ANIMALS
+from meshstream_shared.mesh.check_tags import ANIMALS
 from meshstream_shared.work import Work
 from tests.support.corpus import ASTHMA, VOCABULARY, citations
 

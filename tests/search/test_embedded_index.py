@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from meshstream.neighbor_finder.bm25 import Bm25
 from meshstream.prc_fetcher.pmra import Pmra
 from meshstream.tokenizer import Tokenizer
+from meshstream_shared.arrays.selection import top_places
 from meshstream_shared.search.index import Index
-from meshstream_shared.selection import top_places
 from meshstream_shared.work import ROW, Work
 from tests.support.corpus import VOCABULARY, citations
 

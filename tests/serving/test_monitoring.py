@@ -4,11 +4,11 @@ import logging
 import httpx
 import pytest
 
-from meshstream_shared import health
 from meshstream_shared.errors import MeshstreamError
-from meshstream_shared.health import Readiness, monitored
-from meshstream_shared.logs import JsonFormatter
-from meshstream_shared.metrics import ServiceMetrics, count_fallback
+from meshstream_shared.runtime import health
+from meshstream_shared.runtime.health import Readiness, monitored
+from meshstream_shared.runtime.logs import JsonFormatter
+from meshstream_shared.runtime.metrics import ServiceMetrics, count_fallback
 from meshstream_shared.settings import load_settings
 
 

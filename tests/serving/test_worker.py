@@ -8,16 +8,16 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 import pytest
 
-from meshstream.pipeline import STEPS
 from meshstream.serving.canary import canary
 from meshstream.serving.handler import BrokenStageError, StageHandler
 from meshstream.serving.shelf import Shelf
+from meshstream.steps import STEPS
 from meshstream.svm_scorer import SvmScorer
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import OutageError
-from meshstream_shared.health import readiness
-from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.records import Citation
+from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.streaming.relay import relay
 from meshstream_shared.streaming.topics import ensure_topics
 from meshstream_shared.work import Work

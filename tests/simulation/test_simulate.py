@@ -8,7 +8,7 @@ from meshstream.simulation.schedule import run_weeks
 from meshstream.simulation.weeks import deal
 from meshstream_shared.errors import InputError
 from meshstream_shared.intake import decode_record
-from meshstream_shared.simulation import is_simulated
+from meshstream_shared.records import is_simulated
 from meshstream_shared.streaming.messages import encode_input
 from tests.support import corpus
 from tests.support.commands import meshstream

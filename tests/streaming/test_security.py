@@ -12,10 +12,10 @@ from confluent_kafka.admin import (
 )
 
 from deploy.local.kafka import local_broker
-from meshstream.pipeline import STEPS
+from meshstream.feeder.feeding import feed
 from meshstream.serving.children import running
+from meshstream.steps import STEPS
 from meshstream_shared.errors import MeshstreamError, OutageError
-from meshstream_shared.streaming.publishing import publish
 from tests.support import corpus
 from tests.support.commands import meshstream
 from tests.support.kafka_fixtures import environment, fresh_settings, require_kafka
@@ -91,7 +91,7 @@ TRUST = {"kafka_ca_file": "cert"}
 )
 async def test_each_way_in_works(secured, pem, listener, options):
     settings = settings_for(secured, pem, listener, **options)
-    assert await publish(settings, corpus.citations(3)) == {"new": 3}
+    assert feed(settings, corpus.citations(3)) == {"new": 3}
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ async def test_each_way_in_works(secured, pem, listener, options):
 )
 async def test_a_refusal_names_its_cause_and_no_secret(secured, pem, listener, options, cause):
     with pytest.raises(MeshstreamError, match=cause) as raised:
-        await publish(settings_for(secured, pem, listener, **options), [])
+        feed(settings_for(secured, pem, listener, **options), [])
     assert PASSWORD not in str(raised.value)
 
 
@@ -117,7 +117,7 @@ async def test_a_certificate_for_another_host_is_refused(secured, pem):
     # The same address, under a name that the certificate does not list.
     settings.broker = settings.broker.replace("127.0.0.1", "127.1")
     with pytest.raises(OutageError, match="Hostname mismatch"):
-        await publish(settings, [])
+        feed(settings, [])
 
 
 def test_a_worker_commits_over_sasl_and_tls_and_logs_no_password(secured, pem, bundle):

@@ -1,9 +1,9 @@
 import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
+from meshstream.feeder.feeding import feed
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.streaming import topics
-from meshstream_shared.streaming.publishing import publish
 from meshstream_shared.streaming.topics import PUBLIC, SCOREBOARDS, ensure_topics, topic_name
 from tests.support.other_client import client_config, wait_for
 
@@ -44,7 +44,7 @@ async def test_partitions_are_settings_that_cannot_change(kafka):
 
 
 async def test_feeding_first_leaves_the_stages_partitions_to_the_stages(kafka):
-    await publish(kafka, [])
+    feed(kafka, [])
     assert (await ensure_topics(kafka.model_copy(update={"partitions": 5})))["enriched"] == 5
 
 

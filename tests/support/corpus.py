@@ -3,9 +3,9 @@
 import json
 import random
 
-from meshstream_shared import check_tags
 from meshstream_shared.intake import to_record
-from meshstream_shared.vocabulary import Descriptor, Vocabulary
+from meshstream_shared.mesh import check_tags
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 
 BREAST_NEOPLASMS = "D001943"
 LUNG_NEOPLASMS = "D008175"

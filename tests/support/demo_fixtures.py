@@ -14,7 +14,7 @@ from tests.support import corpus
 SAMPLE_SIZE = 500
 _LAUNCHER = """\
 from meshstream.cli import main
-from meshstream.demo import wheels
+from meshstream.onboarding import wheels
 
 wheels.MEDLINE = wheels.MEDLINE._replace(sha256={!r})
 wheels.MESH = wheels.MESH._replace(sha256={!r})
@@ -26,7 +26,7 @@ class StandInDemo:
     """The real command and the real pip, with a local index and the stand-ins' checksums."""
 
     def __init__(self, folder):
-        from meshstream.demo import wheels
+        from meshstream.onboarding import wheels
 
         self.index = folder / "index"
         self.index.mkdir()

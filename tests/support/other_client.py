@@ -12,7 +12,7 @@ from confluent_kafka import (
     TopicPartition,
 )
 
-from meshstream.pipeline import STEPS
+from meshstream.steps import STEPS
 from meshstream_shared.streaming.topics import group_name, topic_name
 
 PATIENCE_SECONDS = 240

@@ -5,7 +5,7 @@ import pytest
 def neoplasms_file(tmp_path_factory):
     """A few of MeSH's neoplasms, with fewer entry terms than MeSH gives them."""
     from meshstream_shared.formats.mesh import write_vocabulary
-    from meshstream_shared.vocabulary import Descriptor
+    from meshstream_shared.mesh.vocabulary import Descriptor
 
     names = {
         "D009369": ["Neoplasms", "Cancer", "Tumors", "Malignancy"],

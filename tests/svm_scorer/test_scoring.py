@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from meshstream.svm_scorer.vectorizer import FeatureOptions, Vectorizer
 from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP, best_scores
 from meshstream.tokenizer import Tokenizer
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.sparse import Sparse
 from meshstream_shared.work import Work
 from tests.support.corpus import VOCABULARY, citations
 

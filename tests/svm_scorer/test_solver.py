@@ -10,7 +10,7 @@ from meshstream.svm_scorer.priors import Prior, variances_of
 from meshstream.svm_scorer.solver import Problem, Solver
 from meshstream.svm_scorer.training import SvmOptions, fit_svms
 from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.sparse import Sparse
 
 DOCUMENTS, FEATURES = 4_000, 3_000
 PLAIN = Prior()

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from meshstream import Pipeline
 from meshstream.evaluation.cases import Pairing
-from meshstream.evaluation.model_run import predict
+from meshstream.experiments.model_run import predict
 from meshstream.training.corpus import Corpus
 from meshstream.training.mti import with_mti
 from meshstream.training.recipes import PAPER

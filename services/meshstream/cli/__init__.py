@@ -4,6 +4,7 @@ import gc
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -19,6 +20,32 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if not wanted:
+        return
+    from importlib.metadata import version
+
+    from meshstream_shared.bundle import Bundle
+    from meshstream_shared.settings import load_settings
+
+    print(f"meshstream {version('meshstream')}")
+    settings = load_settings()
+    print(f"model {Bundle(settings.model_path()).id}" if settings.has_model() else "no model")
+    raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, help="Print the version and the model's id."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def _list_in_full(group: typer.Typer) -> None:

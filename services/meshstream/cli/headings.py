@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from meshstream_shared.progress import say
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation, InputRecord
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.runtime.progress import say
 
 
 def resolving(records: Iterable[InputRecord], vocabulary: Vocabulary) -> Iterator[InputRecord]:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import typer
 
+from meshstream.screening.filters import RecordFilter
 from meshstream_shared.errors import InputError
-from meshstream_shared.filters import RecordFilter
 from meshstream_shared.formats.reading import input_files, read_records
-from meshstream_shared.progress import say
 from meshstream_shared.records import Citation, InputRecord
+from meshstream_shared.runtime.progress import say
 
 
 @contextmanager

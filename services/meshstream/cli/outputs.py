@@ -14,7 +14,7 @@ from meshstream_shared.formats.destination import replacing
 from meshstream_shared.formats.names import Format, format_of
 from meshstream_shared.formats.reading import STANDARD_INPUT, input_files
 from meshstream_shared.formats.writing import Writer, open_writer
-from meshstream_shared.progress import say, tracked
+from meshstream_shared.runtime.progress import say, tracked
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typer import BadParameter, Option
 
 if TYPE_CHECKING:
     from meshstream.malignancy_tagger import MalignancyTagger
-    from meshstream_shared.vocabulary import Vocabulary
+    from meshstream_shared.mesh.vocabulary import Vocabulary
 
 TaggerFile = Annotated[
     Path | None,
@@ -26,9 +26,9 @@ def load_tagger(
     from meshstream.malignancy_tagger import MalignancyTagger
     from meshstream_shared.bundle import Bundle
     from meshstream_shared.formats.mesh import read_vocabulary
-    from meshstream_shared.progress import say
+    from meshstream_shared.mesh.vocabulary import Vocabulary
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
-    from meshstream_shared.vocabulary import Vocabulary
 
     if vocabulary and model:
         raise BadParameter("Give --vocabulary or --model, not both.")

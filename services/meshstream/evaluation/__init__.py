@@ -1,1 +1,1 @@
-"""Measures, and the experiments of the two papers."""
+"""The measures of headings and of mentions."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from meshstream.evaluation.predictions import Prediction
 from meshstream_shared.errors import InputError
-from meshstream_shared.progress import say
+from meshstream_shared.formats.revisions import current_citations
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation, InputRecord
-from meshstream_shared.revisions import current_citations
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.runtime.progress import say
 
 
 class Case(NamedTuple):

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import TypeAlias
 
 from meshstream.evaluation.flat import Tally, tally
-from meshstream_shared.check_tags import FEMALE, MALE
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.check_tags import FEMALE, MALE
+from meshstream_shared.mesh.vocabulary import Vocabulary
 
 # BioASQ's tool does not climb all the way either.
 LEVELS_CLIMBED = 6

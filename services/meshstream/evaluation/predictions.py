@@ -12,10 +12,10 @@ from meshstream_shared.errors import InputError, RecordError
 from meshstream_shared.formats.readers import json_files
 from meshstream_shared.formats.reading import STANDARD_INPUT, input_files
 from meshstream_shared.formats.recognition import recognise
+from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.formats.source import Entry, Source, damage_named
 from meshstream_shared.intake import to_record
 from meshstream_shared.records import Deletion, InputRecord
-from meshstream_shared.revisions import Versions
 
 Prediction: TypeAlias = dict[str, float | None]
 """One citation's headings, best first, each with its probability where that is known."""

@@ -8,8 +8,8 @@ from meshstream.evaluation.cases import Case
 from meshstream.evaluation.flat import Tally, flat_measures, heading_tallies, tally, total
 from meshstream.evaluation.hierarchy import hierarchical_measures
 from meshstream.evaluation.uncertainty import calibration_error, interval, resampled_micro_f
-from meshstream_shared.check_tags import CHECK_TAGS
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.check_tags import CHECK_TAGS
+from meshstream_shared.mesh.vocabulary import Vocabulary
 
 UNSTATED_METHOD = "Unstated"
 

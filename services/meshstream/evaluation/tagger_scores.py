@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from meshstream.evaluation.uncertainty import interval, resamples
 from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream_shared.formats.annotated_corpus import Document
-from meshstream_shared.progress import tracked
 from meshstream_shared.records import TextField
+from meshstream_shared.runtime.progress import tracked
 
 # Corpora link the same words now to these hereditary syndromes, now to the cancers themselves.
 HEREDITARY_SYNDROMES = {"D003123", "D009386", "D061325"}

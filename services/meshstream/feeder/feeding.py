@@ -7,8 +7,8 @@ from itertools import filterfalse
 from anyio.from_thread import start_blocking_portal
 
 from meshstream_shared.errors import RecordError
+from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.records import InputRecord
-from meshstream_shared.revisions import Versions
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.publishing import open_publisher
 from meshstream_shared.streaming.topics import NEW

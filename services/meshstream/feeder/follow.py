@@ -18,10 +18,10 @@ from meshstream.nlm.pubmed_files import PubmedFile, PubmedFolder
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.formats.destination import replacing
 from meshstream_shared.formats.reading import read_records
-from meshstream_shared.health import monitored, readiness
-from meshstream_shared.logs import configure_logs
-from meshstream_shared.metrics import ServiceMetrics
-from meshstream_shared.revisions import Versions
+from meshstream_shared.formats.revisions import Versions
+from meshstream_shared.runtime.health import monitored, readiness
+from meshstream_shared.runtime.logs import configure_logs
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import broker_of, open_admin
 from meshstream_shared.streaming.topics import INDEXED, NEW

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from meshstream.pipeline import BATCH_SIZE, Pipeline, among_deletions
-from meshstream_shared.batching import batched
-from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.records import Citation, InputRecord, OutputRecord
+from meshstream_shared.runtime.batching import batched
+from meshstream_shared.runtime.metrics import ServiceMetrics
 
 
 class Annotated(NamedTuple):

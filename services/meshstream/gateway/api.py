@@ -18,8 +18,8 @@ from meshstream.gateway.local_live import LocalLive
 from meshstream.gateway.openapi import TAKES_FILE, TAKES_RECORDS, answers, one_or_many, ref
 from meshstream.gateway.uploads import body_of, file_records, json_records
 from meshstream.gateway.views import Converted, Fault, ModelFacts
+from meshstream.screening.filters import RecordFilter
 from meshstream_shared.errors import MeshstreamError, OutageError
-from meshstream_shared.filters import RecordFilter
 from meshstream_shared.formats.names import SUFFIXES, Format
 from meshstream_shared.formats.writing import write_records
 from meshstream_shared.settings import Settings

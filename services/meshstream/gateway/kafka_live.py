@@ -14,7 +14,7 @@ from meshstream.gateway.stage_offsets import StageOffsets
 from meshstream.gateway.views import Letter, Snapshot, StageState
 from meshstream.scoreboard.summary import Summary
 from meshstream_shared.errors import OutageError, RecordError
-from meshstream_shared.health import readiness
+from meshstream_shared.runtime.health import readiness
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import CONNECT_SECONDS, open_admin, open_consumer
 from meshstream_shared.streaming.dead_letters import DeadLetter

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 
 import msgspec
 
-from meshstream_shared.filters import RecordFilter
+from meshstream.screening.filters import RecordFilter
 from meshstream_shared.records import Deletion, OutputRecord
 
 MOST_LISTENERS = 64

@@ -9,9 +9,9 @@ from meshstream.gateway.annotator import Annotated, Annotator
 from meshstream.gateway.live import Live
 from meshstream.gateway.meter import TICK_SECONDS
 from meshstream.gateway.views import Snapshot, StageState
-from meshstream.pipeline import STEPS
 from meshstream.scoreboard.board import Board
 from meshstream.scoreboard.events import Answered, Predicted
+from meshstream.steps import STEPS
 from meshstream_shared.records import Deletion, InputRecord
 
 

@@ -17,9 +17,9 @@ from meshstream.pipeline import Pipeline
 from meshstream.serving.canary import canary
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError, OutageError
-from meshstream_shared.health import readiness
+from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
-from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming.relay import RETRY_SECONDS
 
 log = logging.getLogger(__name__)
@@ -101,7 +101,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
 
 
 async def _pipeline(settings: Settings) -> Pipeline | None:
-    if settings.broker and not settings.model and not settings.default_model.exists():
+    if settings.broker and not settings.has_model():
         log.warning("No model was given, so this gateway shows the stream and cannot annotate.")
         return None
     bundle = Bundle(settings.model_path())

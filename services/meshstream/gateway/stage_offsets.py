@@ -6,7 +6,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 
 from meshstream.gateway.meter import Meter
-from meshstream.pipeline import STEPS
+from meshstream.steps import STEPS
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.offsets import Progress, progress_of
 from meshstream_shared.streaming.topics import group_name, topic_name

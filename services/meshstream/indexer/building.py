@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 from meshstream.indexer.changes import Changes, apply
 from meshstream.neighbor_finder.documents import MAPPINGS, SIMILARITY
 from meshstream.neighbor_finder.server import SearchServer
-from meshstream_shared.batching import batched
 from meshstream_shared.errors import InputError, MeshstreamError
+from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.records import InputRecord
-from meshstream_shared.revisions import Versions
+from meshstream_shared.runtime.batching import batched
 
 _PER_REQUEST = 500
 # Once in use: a replica where there is a second node, and deletions remembered for long enough

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from meshstream.neighbor_finder.documents import document
 from meshstream.neighbor_finder.server import SearchServer, ndjson
 from meshstream.tokenizer.forms import forms_in, terms_among
-from meshstream_shared.records import Citation, InputRecord
-from meshstream_shared.simulation import is_simulated
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.records import Citation, InputRecord, is_simulated
 from meshstream_shared.work import Work
 
 _UI = re.compile(r"D\d{6}(\d{3})?")

@@ -17,10 +17,10 @@ from meshstream.indexer.changes import Changes, apply
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import OutageError, RecordError
-from meshstream_shared.health import readiness
-from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.metrics import ServiceMetrics
+from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
-from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming.clients import (
     REQUEST_SECONDS,
     broker_of,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshstream.malignancy_tagger.decoding import Weights
-from meshstream_shared.kernels import kernel
+from meshstream_shared.arrays.kernels import kernel
 
 SHORTEST, LONGEST = 2, 4
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)

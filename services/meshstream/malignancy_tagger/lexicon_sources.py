@@ -13,8 +13,8 @@ from meshstream.malignancy_tagger.terminology import GENERAL_HEADS, QUALIFIERS, 
 from meshstream.malignancy_tagger.words import acronym, stems
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.source import Source, damage_named
+from meshstream_shared.mesh.vocabulary import Descriptor
 from meshstream_shared.records import Behavior
-from meshstream_shared.vocabulary import Descriptor
 
 _BEHAVIORS: dict[str, Behavior] = {"malignant": "malignant", "benign": "benign"}
 # Cysts, hamartomas, processes, syndromes and precancerous conditions, as the corpora have it.

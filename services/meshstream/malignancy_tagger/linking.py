@@ -13,7 +13,7 @@ from meshstream.malignancy_tagger.terminology import (
     is_head,
 )
 from meshstream.malignancy_tagger.words import stems
-from meshstream_shared.vocabulary import Descriptor
+from meshstream_shared.mesh.vocabulary import Descriptor
 
 _NEOPLASMS_TREE = "C04"
 _UNSPOKEN = SILENT | {"of", "in", "(", ")"}

@@ -1,10 +1,10 @@
 """The malignancy tagger as a stage, and its part of the bundle."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from msgspec import structs
 
@@ -15,12 +15,13 @@ from meshstream.malignancy_tagger.mentions import LONGEST_NAME, Mention, Mention
 from meshstream.malignancy_tagger.model import TaggerModel, read_model
 from meshstream.malignancy_tagger.negation import is_negated
 from meshstream.malignancy_tagger.words import acronym, plain
-from meshstream_shared.batching import batched
 from meshstream_shared.bundle import Bundle, PartWriter
 from meshstream_shared.formats.tagged import Tagged
+from meshstream_shared.intake import as_citation, as_record
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import Behavior, Citation, Deletion, InputRecord, Malignancy
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.settings import Settings
-from meshstream_shared.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import Work
 
 PART = "malignancy-tagger"
@@ -54,15 +55,17 @@ class MalignancyTagger:
         tagged = self._tag_all([work.citation for work in batch])
         return [structs.replace(work, malignancies=next(tagged)) for work in batch]
 
-    def stream(self, records: Iterable[InputRecord]) -> Iterator[Tagged | Deletion]:
+    def stream(
+        self, records: Iterable[InputRecord | Mapping[str, Any]]
+    ) -> Iterator[Tagged | Deletion]:
         """Tag any number of records lazily and in order. Deletions pass through."""
-        for batch in batched(records, _BATCH_SIZE):
+        for batch in batched(map(as_record, records), _BATCH_SIZE):
             tagged = self._tag_all([each for each in batch if isinstance(each, Citation)])
             for each in batch:
                 yield each if isinstance(each, Deletion) else Tagged.of(each, next(tagged))
 
-    def tag(self, citation: Citation) -> list[Malignancy]:
-        return next(self._tag_all([citation]))
+    def tag(self, citation: Citation | Mapping[str, Any]) -> list[Malignancy]:
+        return next(self._tag_all([as_citation(citation)]))
 
     def _tag_all(self, citations: Sequence[Citation]) -> Iterator[list[Malignancy]]:
         for batch in batched(citations, _BATCH_SIZE):

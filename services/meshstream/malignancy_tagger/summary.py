@@ -9,12 +9,12 @@ import msgspec
 
 from meshstream.malignancy_tagger.words import plain
 from meshstream_shared.formats.names import Format
+from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.formats.tagged import Tagged
 from meshstream_shared.formats.writers.delimited import row_writer
 from meshstream_shared.formats.writers.wording import one_line
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Deletion
-from meshstream_shared.revisions import Versions
-from meshstream_shared.vocabulary import Vocabulary
 
 FORMATS = (Format.TABLE, Format.JSONL, Format.JSON, Format.CSV, Format.TSV)
 _Found = tuple[str, tuple[str, ...]]

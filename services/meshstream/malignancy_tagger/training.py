@@ -15,8 +15,8 @@ from meshstream.malignancy_tagger.terminology import is_head
 from meshstream.malignancy_tagger.words import Passage, stems
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.annotated_corpus import Annotation, Document
-from meshstream_shared.progress import progress
 from meshstream_shared.records import TEXT_FIELDS
+from meshstream_shared.runtime.progress import progress
 
 ITERATIONS = 80
 L1_PENALTY = 0.05

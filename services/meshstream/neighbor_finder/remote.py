@@ -10,11 +10,11 @@ import numpy as np
 from meshstream.neighbor_finder.bm25 import Bm25
 from meshstream.neighbor_finder.documents import prints
 from meshstream.neighbor_finder.server import SearchServer, ndjson
-from meshstream_shared.batching import batched
+from meshstream_shared.arrays.lexicon import Tokens
 from meshstream_shared.errors import OutageError
-from meshstream_shared.lexicon import Tokens
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.search.index import Index
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Neighborhood, Work
 
 # As in the embedded index, the heaviest terms nominate a shortlist and the whole query scores it.

@@ -11,7 +11,7 @@ from typing import TypeVar
 import httpx
 
 from meshstream_shared.errors import MeshstreamError, OutageError
-from meshstream_shared.progress import progress
+from meshstream_shared.runtime.progress import progress
 
 T = TypeVar("T")
 

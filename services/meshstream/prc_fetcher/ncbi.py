@@ -8,14 +8,13 @@ from typing import NamedTuple
 from meshstream.prc_fetcher.cache import Cache
 from meshstream.prc_fetcher.eutils import EUtilities, NcbiDownError
 from meshstream.prc_fetcher.replies import Link
-from meshstream_shared.batching import batched
-from meshstream_shared.metrics import count_fallback
-from meshstream_shared.records import Citation
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.records import Citation, is_simulated
+from meshstream_shared.runtime.batching import batched
+from meshstream_shared.runtime.metrics import count_fallback
 from meshstream_shared.search.identity import NO_FINGERPRINT, fingerprints
 from meshstream_shared.search.index import Index
 from meshstream_shared.settings import Settings
-from meshstream_shared.simulation import is_simulated
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Neighborhood, Work
 
 PMIDS_PER_ELINK = 50

@@ -9,7 +9,7 @@ import numpy as np
 
 from meshstream.ranker.examples import Examples
 from meshstream.ranker.forest import MAX_LEAVES, Forest
-from meshstream_shared.progress import progress
+from meshstream_shared.runtime.progress import progress
 
 _COMMON = {
     "num_leaves": MAX_LEAVES,

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from meshstream.ranker.signals import Pairs
-from meshstream_shared.kernels import kernel
-from meshstream_shared.selection import top_places
-from meshstream_shared.sparse import Sparse, starts_of
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.selection import top_places
+from meshstream_shared.arrays.sparse import Sparse, starts_of
 
 Features: TypeAlias = dict[str, NDArray[Any]]
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from meshstream.ranker.candidates import Candidates, Features
 from meshstream.ranker.models import table_of
 from meshstream.ranker.signals import Pairs, Signals
-from meshstream_shared.sparse import Sparse
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.arrays.sparse import Sparse
+from meshstream_shared.mesh.vocabulary import Vocabulary
 
 
 class Examples(NamedTuple):

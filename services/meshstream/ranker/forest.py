@@ -11,8 +11,8 @@ import numpy as np
 from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
-from meshstream_shared.kernels import kernel
-from meshstream_shared.sparse import starts_of
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.sparse import starts_of
 
 MAX_LEAVES = 32
 _ROWS_AT_ONCE = 256

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.check_tags import CHECK_TAGS, IMPLIED
+from meshstream_shared.mesh.check_tags import CHECK_TAGS, IMPLIED
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import TEXT_FIELDS, Evidence, Heading, Span
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import MATCH, ROW, Work
 
 MAX_SUPPORTING_NEIGHBORS = 5

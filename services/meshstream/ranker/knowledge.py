@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.lexicon import Lexicon
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.lexicon import Lexicon
+from meshstream_shared.arrays.sparse import Sparse
 
 Floats = NDArray[np.float32]
 

@@ -11,12 +11,12 @@ from sklearn.preprocessing import normalize
 
 from meshstream.ranker.features.text import term_vectors, terms_of
 from meshstream.ranker.knowledge import Hierarchy, Knowledge, MatchRecord, Names
-from meshstream_shared.batching import batched
-from meshstream_shared.check_tags import CHECK_TAGS
-from meshstream_shared.lexicon import Lexicon, Tokens
-from meshstream_shared.selection import top_places
-from meshstream_shared.sparse import Sparse, starts_of
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.arrays.lexicon import Lexicon, Tokens
+from meshstream_shared.arrays.selection import top_places
+from meshstream_shared.arrays.sparse import Sparse, starts_of
+from meshstream_shared.mesh.check_tags import CHECK_TAGS
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.work import MATCH, Work, unpack
 
 TABLE_WIDTH = 64

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.sparse import starts_of
+from meshstream_shared.arrays.sparse import starts_of
 from meshstream_shared.work import MATCH, ROW, SCORED, Neighborhood, Work, unpack
 
 

@@ -12,9 +12,9 @@ from meshstream.ranker.models import CascadeModel, Layout, PaperModel
 from meshstream.ranker.signals import Signals
 from meshstream_shared.bundle import Bundle, PartWriter
 from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Related
 from meshstream_shared.settings import Settings
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Work
 
 RELATED_SHOWN = 10

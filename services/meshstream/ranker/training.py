@@ -16,8 +16,8 @@ from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.models import CascadeModel, Layout, PaperModel, paper_examples, table_of
 from meshstream.ranker.signals import Pairs, Signals
 from meshstream.ranker.stage import Ranker
-from meshstream_shared.batching import batched
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.work import Work
 
 _BATCH = 512

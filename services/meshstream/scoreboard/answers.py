@@ -5,16 +5,16 @@ import re
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation
 from meshstream_shared.settings import Settings
-from meshstream_shared.vocabulary import Vocabulary
 
 _UI = re.compile("D[0-9]{6,9}")
 
 
 def vocabulary_at_hand(settings: Settings) -> Vocabulary | None:
     """The model's MeSH, else the one that an earlier command stored."""
-    if settings.model or settings.default_model.exists():
+    if settings.has_model():
         return Bundle(settings.model_path()).vocabulary
     stored = settings.stored_vocabulary()
     return read_vocabulary(stored) if stored else None

@@ -10,7 +10,8 @@ import msgspec
 
 from meshstream.scoreboard.board import Board
 from meshstream.scoreboard.events import Event
-from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, broker_of, security_options
 from meshstream_shared.streaming.topics import (
@@ -19,7 +20,6 @@ from meshstream_shared.streaming.topics import (
     group_name,
     topic_name,
 )
-from meshstream_shared.vocabulary import Vocabulary
 
 _decode = msgspec.msgpack.Decoder(Event).decode
 

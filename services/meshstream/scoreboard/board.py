@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from meshstream.scoreboard.events import Event, Predicted, Prediction
 from meshstream.scoreboard.summary import Summary
 from meshstream.scoreboard.totals import Totals
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
 
 RUNS_SHOWN = 5
 

@@ -7,9 +7,15 @@ from typing import Self, TypeAlias
 from msgspec import Struct
 
 from meshstream.scoreboard.answers import answer_uis
-from meshstream_shared.records import Deletion, Enriched, InputRecord, OutputRecord
-from meshstream_shared.simulation import SIMULATION_PREFIX, is_simulated
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.records import (
+    SIMULATION_PREFIX,
+    Deletion,
+    Enriched,
+    InputRecord,
+    OutputRecord,
+    is_simulated,
+)
 
 _MOST_MALIGNANCIES = 20
 _LONGEST_NAME = 80

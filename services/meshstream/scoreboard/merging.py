@@ -12,6 +12,7 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 from meshstream.scoreboard.events import Answered, Event, Predicted
 from meshstream.scoreboard.gauges import SKIPPED
 from meshstream_shared.errors import RecordError
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_consumer, open_producer
 from meshstream_shared.streaming.messages import read_input, read_output
@@ -23,7 +24,6 @@ from meshstream_shared.streaming.topics import (
     group_name,
     topic_name,
 )
-from meshstream_shared.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 

@@ -18,9 +18,9 @@ from meshstream.scoreboard.gauges import ScoreCollector
 from meshstream.scoreboard.merging import SOURCES, Merger
 from meshstream.scoreboard.summary import Summary
 from meshstream_shared.errors import OutageError
-from meshstream_shared.health import readiness
+from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
-from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming import clients
 from meshstream_shared.streaming.offsets import progress_of
 from meshstream_shared.streaming.relay import RETRY_SECONDS

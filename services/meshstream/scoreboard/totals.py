@@ -10,8 +10,8 @@ from msgspec.structs import asdict
 from meshstream.evaluation.flat import Tally, tally
 from meshstream.scoreboard.events import Prediction
 from meshstream.scoreboard.summary import Frequent, Score, Standing, WeekScore
-from meshstream_shared.check_tags import CHECK_TAGS
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.check_tags import CHECK_TAGS
+from meshstream_shared.mesh.vocabulary import Vocabulary
 
 WEEKS_SHOWN = 104
 _MOST_FREQUENT = 10

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import msgspec
 from aiokafka import ConsumerRecord
 
-from meshstream.pipeline import Step
 from meshstream.serving import wire
 from meshstream.serving.canary import canary
 from meshstream.serving.shelf import Shelf
+from meshstream.steps import Step
 from meshstream_shared.errors import BundleError, OutageError
-from meshstream_shared.metrics import ServiceMetrics
 from meshstream_shared.records import Deletion
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.stage import Stage
 from meshstream_shared.streaming.dead_letters import dead_letter
 from meshstream_shared.streaming.messages import Origin, Outgoing

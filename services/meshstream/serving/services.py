@@ -8,17 +8,15 @@ import threading
 from collections.abc import Iterable
 from pkgutil import resolve_name
 
-from meshstream.pipeline import STEPS
+from meshstream.steps import OTHER_SERVICES, STEPS
 from meshstream_shared.errors import MeshstreamError
-from meshstream_shared.health import monitored
-from meshstream_shared.logs import configure_logs
+from meshstream_shared.runtime.health import monitored
+from meshstream_shared.runtime.logs import configure_logs
 from meshstream_shared.settings import Settings
 
 log = logging.getLogger(__name__)
 
 STAGES = {step.name: step for step in STEPS}
-# Each of these modules has a blocking `serve(settings)`.
-OTHERS = ("scoreboard", "indexer", "gateway")
 REFUSED = 78
 """A supervised service's exit status for a fault that no restart mends (sysexits' EX_CONFIG)."""
 
@@ -27,8 +25,8 @@ def service_names(names: Iterable[str]) -> list[str]:
     """Spell out `all`. A name given twice is two replicas."""
     services = [each for name in names for each in (STAGES if name == "all" else [name])]
     for name in services:
-        if name not in STAGES and name not in OTHERS:
-            choices = ", ".join(["all", *STAGES, *OTHERS])
+        if name not in STAGES and name not in OTHER_SERVICES:
+            choices = ", ".join(["all", *STAGES, *OTHER_SERVICES])
             raise MeshstreamError(f"There is no service named {name!r}. Choose from: {choices}.")
     return services
 

@@ -3,8 +3,8 @@
 import logging
 from contextlib import suppress
 
-from meshstream.pipeline import Step
 from meshstream.serving.canary import canary
+from meshstream.steps import Step
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import BundleError, OutageError
 from meshstream_shared.settings import Settings

@@ -9,8 +9,8 @@ from meshstream.serving.children import spawn, stop
 from meshstream.serving.services import REFUSED, STAGES
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
-from meshstream_shared.health import target_file
-from meshstream_shared.logs import configure_logs
+from meshstream_shared.runtime.health import target_file
+from meshstream_shared.runtime.logs import configure_logs
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import broker_of, security_options
 

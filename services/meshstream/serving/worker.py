@@ -7,14 +7,14 @@ from typing import Any
 
 from aiokafka.errors import KafkaError
 
-from meshstream.pipeline import Step
 from meshstream.serving.handler import StageHandler
 from meshstream.serving.shelf import Shelf
+from meshstream.steps import Step
 from meshstream_shared.errors import OutageError
-from meshstream_shared.health import readiness
-from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.metrics import ServiceMetrics
+from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
-from meshstream_shared.stopping import cancel_on_signal
 from meshstream_shared.streaming.clients import broker_of
 from meshstream_shared.streaming.relay import RETRY_SECONDS, relay
 

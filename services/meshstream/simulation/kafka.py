@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from aiokafka import AIOKafkaConsumer, ConsumerRecord
 
 from meshstream_shared.errors import OutageError
-from meshstream_shared.progress import say
 from meshstream_shared.records import Citation, Enriched
+from meshstream_shared.runtime.progress import say
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.following import follow
 from meshstream_shared.streaming.messages import read_output

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from meshstream.pipeline import BATCH_SIZE, Pipeline
-from meshstream_shared.batching import batched
 from meshstream_shared.records import Citation, Enriched
+from meshstream_shared.runtime.batching import batched
 
 
 @dataclass

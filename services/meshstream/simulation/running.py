@@ -16,8 +16,8 @@ from meshstream.simulation.schedule import Outcome, Stream, run_weeks
 from meshstream.simulation.weeks import deal
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.formats.mesh import read_vocabulary
-from meshstream_shared.progress import say
 from meshstream_shared.records import InputRecord
+from meshstream_shared.runtime.progress import say
 from meshstream_shared.settings import Settings
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 
 from meshstream.evaluation.flat import Tally, tally, total
 from meshstream.simulation.weeks import Week, under_own_name
-from meshstream_shared.batching import batched
 from meshstream_shared.records import Citation, Enriched
+from meshstream_shared.runtime.batching import batched
 
 _STEP_SECONDS = 0.5
 # The rest of a week is quiet, so that the weeks can be told apart on a chart.

@@ -10,8 +10,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError
-from meshstream_shared.records import Citation, Enriched
-from meshstream_shared.simulation import SIMULATION_PREFIX
+from meshstream_shared.records import SIMULATION_PREFIX, Citation, Enriched
 
 WEEKS_IN_A_BATCH = 5
 

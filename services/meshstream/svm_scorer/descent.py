@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.kernels import kernel
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.sparse import Sparse
 
 
 class Duals(NamedTuple):

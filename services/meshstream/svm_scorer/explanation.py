@@ -8,7 +8,7 @@ import numpy as np
 
 from meshstream.svm_scorer.features import Group, in_group, pair_keys
 from meshstream.svm_scorer.stage import SvmScorer
-from meshstream_shared.lexicon import Tokens
+from meshstream_shared.arrays.lexicon import Tokens
 from meshstream_shared.work import Work
 
 STRONGEST_WORDS = 5

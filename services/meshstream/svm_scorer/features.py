@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.lexicon import Keys, Tokens
-from meshstream_shared.sparse import Sparse, starts_of
+from meshstream_shared.arrays.lexicon import Keys, Tokens
+from meshstream_shared.arrays.sparse import Sparse, starts_of
 from meshstream_shared.work import MATCH, Work, unpack
 
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from meshstream.svm_scorer.descent import Duals, descend
 from meshstream.svm_scorer.priors import Prior, variances_of
-from meshstream_shared.kernels import kernel
-from meshstream_shared.selection import top_places
-from meshstream_shared.sparse import Sparse, starts_of
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.selection import top_places
+from meshstream_shared.arrays.sparse import Sparse, starts_of
 
 MINING_ROUNDS = 3
 MINED_AT_LEAST = 300

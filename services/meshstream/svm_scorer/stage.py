@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from meshstream.svm_scorer.vectorizer import Vectorizer
 from meshstream.svm_scorer.weights import Weights, best_scores
+from meshstream_shared.arrays.sparse import Sparse, starts_of
 from meshstream_shared.bundle import Bundle, PartWriter
 from meshstream_shared.settings import Settings
-from meshstream_shared.sparse import Sparse, starts_of
 from meshstream_shared.work import MATCH, SCORED, SvmScores, Work, pack, unpack
 
 

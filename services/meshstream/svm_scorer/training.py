@@ -13,11 +13,11 @@ from meshstream.svm_scorer.solver import Problem, Solver
 from meshstream.svm_scorer.stage import SvmScorer
 from meshstream.svm_scorer.vectorizer import FeatureOptions, Vectorizer
 from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP, Weights
-from meshstream_shared.batching import batched
+from meshstream_shared.arrays.sparse import Sparse, starts_of
 from meshstream_shared.errors import InputError
-from meshstream_shared.progress import progress
-from meshstream_shared.sparse import Sparse, starts_of
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.batching import batched
+from meshstream_shared.runtime.progress import progress
 from meshstream_shared.work import Work
 
 MAX_HEADINGS = 1 << 16

@@ -8,10 +8,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from meshstream.svm_scorer.features import GROUP_BITS, Group, features_of
-from meshstream_shared.batching import batched
-from meshstream_shared.lexicon import Lexicon, Tokens
-from meshstream_shared.sparse import Sparse
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.arrays.lexicon import Lexicon, Tokens
+from meshstream_shared.arrays.sparse import Sparse
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.work import Work
 
 _BLOCK = 5_000

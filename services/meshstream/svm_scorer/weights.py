@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.kernels import kernel
-from meshstream_shared.selection import top_places
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.selection import top_places
+from meshstream_shared.arrays.sparse import Sparse
 
 # Weights are 16-bit multiples of this, which covers -32 to 32.
 WEIGHT_STEP = 1 / 1024

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from meshstream_shared.check_tags import AGE_GROUPS
+from meshstream_shared.mesh.check_tags import AGE_GROUPS
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})?"
 _UNIT = r"year|yr|y\b|month|mo\b|week|wk|day"

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshstream.tokenizer.phrases import MAX_WORDS, Phrases
-from meshstream_shared.kernels import kernel
-from meshstream_shared.lexicon import HASH_SEED, Keys, extended, number_of, scrambled
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.lexicon import HASH_SEED, Keys, extended, number_of, scrambled
 from meshstream_shared.work import MatchKind
 
 # The columns of `find_phrases`.

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshstream.tokenizer.forms import STOP_WORDS, forms_in, term_of
-from meshstream_shared.lexicon import Lexicon, Tokens
-from meshstream_shared.vocabulary import Descriptor, Vocabulary
+from meshstream_shared.arrays.lexicon import Lexicon, Tokens
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import MatchKind
 
 MAX_WORDS = 8

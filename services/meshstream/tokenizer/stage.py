@@ -10,13 +10,13 @@ from meshstream.tokenizer.forms import WORD, form_of, terms_among
 from meshstream.tokenizer.matcher import Words, find_phrases
 from meshstream.tokenizer.phrases import Phrases
 from meshstream.tokenizer.schemes import NORMALIZED, SCHEMES
+from meshstream_shared.arrays.lexicon import Tokens, as_bytes
+from meshstream_shared.arrays.sparse import starts_of
 from meshstream_shared.bundle import Bundle, PartWriter
-from meshstream_shared.check_tags import AGE_GROUPS
-from meshstream_shared.lexicon import Tokens, as_bytes
+from meshstream_shared.mesh.check_tags import AGE_GROUPS
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import TEXT_FIELDS
 from meshstream_shared.settings import Settings
-from meshstream_shared.sparse import starts_of
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import MATCH, MatchKind, Work, pack
 
 

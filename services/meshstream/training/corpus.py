@@ -9,10 +9,10 @@ from typing import Self
 from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError
-from meshstream_shared.progress import say
+from meshstream_shared.formats.revisions import current_citations
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation, InputRecord
-from meshstream_shared.revisions import current_citations
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.runtime.progress import say
 
 MIN_CITATIONS = 50
 MAX_OWN_VALIDATION = 2_000

@@ -9,7 +9,7 @@ from meshstream.training.corpus import MIN_CITATIONS, Corpus
 from meshstream.training.recipes import Recipe
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.mti import attach
-from meshstream_shared.progress import say
+from meshstream_shared.runtime.progress import say
 
 
 def with_mti(corpus: Corpus, recipe: Recipe, mti: Mapping[str, list[str]]) -> tuple[Corpus, Recipe]:

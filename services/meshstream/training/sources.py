@@ -14,12 +14,12 @@ from meshstream.svm_scorer.training import fit_scorer
 from meshstream.tokenizer import Tokenizer
 from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import Recipe
-from meshstream_shared.batching import batched
 from meshstream_shared.errors import InputError
-from meshstream_shared.progress import say, tracked
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation
+from meshstream_shared.runtime.batching import batched
+from meshstream_shared.runtime.progress import say, tracked
 from meshstream_shared.stage import Stage
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Work
 
 MAX_HELD_OUT_SHARE = 0.4

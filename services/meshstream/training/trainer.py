@@ -13,8 +13,8 @@ from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import BEST, Recipe
 from meshstream.training.sources import Prepared, prepare, run
 from meshstream_shared.bundle import Bundle, writing_bundle
-from meshstream_shared.progress import say
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.progress import say
 
 
 def train(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.source import Source, opened
-from meshstream_shared.vocabulary import Descriptor, Vocabulary
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 
 COLUMNS = ("ui", "name", "tree_numbers", "entry_terms")
 _FORMS = f"Give NLM's descriptor XML, or a table with the columns {', '.join(COLUMNS)}."

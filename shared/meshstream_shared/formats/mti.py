@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from meshstream_shared.check_tags import CHECK_TAGS
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.source import Source, opened
+from meshstream_shared.mesh.check_tags import CHECK_TAGS
 from meshstream_shared.records import Citation, InputRecord
 
 R = TypeVar("R", bound=InputRecord)

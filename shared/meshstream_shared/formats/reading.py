@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import IO
@@ -11,16 +12,17 @@ from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError, RecordError
 from meshstream_shared.formats.recognition import recognise
+from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.formats.source import Entry, Source, damage_named
 from meshstream_shared.intake import to_record
 from meshstream_shared.records import Citation, InputRecord
-from meshstream_shared.revisions import Versions
 
 STANDARD_INPUT = Path("-")
 ORIGINAL = "original_lines"
 """The key in `metadata` under which a MEDLINE or RIS record's lines travel to the writer."""
 
 Listener = Callable[[str], None]
+PathName = str | PathLike[str]
 
 
 def _raise(fault: str) -> None:
@@ -28,13 +30,13 @@ def _raise(fault: str) -> None:
 
 
 def read_records(
-    paths: Iterable[Path],
+    paths: PathName | Iterable[PathName],
     on_fault: Listener = _raise,
     on_notice: Listener | None = None,
     originals: bool = False,
 ) -> Iterator[InputRecord]:
-    """Stream every record of these files and folders in order; see `read_stream`."""
-    for path in input_files(paths):
+    """Stream every record of a file or folder, or of several in order; see `read_stream`."""
+    for path in input_files([paths] if isinstance(paths, str | PathLike) else paths):
         piped = path == STANDARD_INPUT
         with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
             name = "standard input" if piped else str(path)
@@ -68,7 +70,7 @@ def read_stream(
             yield record
 
 
-def input_files(paths: Iterable[Path]) -> list[Path]:
+def input_files(paths: Iterable[PathName]) -> list[Path]:
     """The files that these paths stand for. A folder's come in name order, as NLM's must."""
     files = []
     for path in map(Path, paths):

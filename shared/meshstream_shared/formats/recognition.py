@@ -4,14 +4,8 @@ import re
 
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.readers.delimited import find_table, looks_tabular
+from meshstream_shared.formats.readers.json_files import ENVELOPE
 from meshstream_shared.formats.source import Source
-
-ENVELOPE = re.compile(
-    r"""\{\s*(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,\s*){0,20}"""
-    r"""["'](?:articles|documents)["']\s*[:=]\s*\[""",
-    re.IGNORECASE,
-)
-"""What opens a BioASQ file. Those of 2013 to 2015 have `{'articles'=[`, which is not JSON."""
 
 _EXPORT_AGAIN = "Export the citations as PubMed (MEDLINE) text, RIS or CSV."
 _REFUSED = {

@@ -7,12 +7,12 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.batching import batched
-from meshstream_shared.lexicon import Lexicon, Tokens, as_bytes
+from meshstream_shared.arrays.lexicon import Lexicon, Tokens, as_bytes
+from meshstream_shared.arrays.sparse import Sparse, starts_of
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.search.identity import fingerprints
 from meshstream_shared.search.top_k import nearest
-from meshstream_shared.sparse import Sparse, starts_of
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import ROW, Neighborhood, Work
 
 Floats = NDArray[np.float32] | NDArray[np.float64]

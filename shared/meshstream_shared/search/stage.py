@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.search.index import Index, Weighting
 from meshstream_shared.settings import Settings
-from meshstream_shared.vocabulary import Vocabulary
 from meshstream_shared.work import Neighborhood, Work
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream_shared.kernels import kernel
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.selection import top_places
+from meshstream_shared.arrays.sparse import Sparse
 from meshstream_shared.search.identity import NO_FINGERPRINT
-from meshstream_shared.selection import top_places
-from meshstream_shared.sparse import Sparse
 
 # The heaviest query terms nominate a shortlist from this many postings, and the whole query
 # then scores the shortlist exactly.

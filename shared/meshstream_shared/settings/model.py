@@ -52,6 +52,10 @@ class ModelSettings(BaseModel):
         """The newest edition that an earlier command stored."""
         return max(self.vocabulary_folder.glob("mesh-*.tsv.gz"), default=None)
 
+    def has_model(self) -> bool:
+        """Whether one was given, or there is a default."""
+        return bool(self.model) or self.default_model.exists()
+
     def model_path(self) -> Path:
         """The bundle to load. The starter knows only 1977-79, so it is never a silent default."""
         if self.model == STARTER:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -63,13 +63,3 @@ async def open_publisher(settings: Settings) -> AsyncIterator[Publisher]:
             await publisher.flush()
         finally:
             publisher.abandon()
-
-
-async def publish(
-    settings: Settings, records: Iterable[InputRecord], to: Sequence[str] = (NEW,)
-) -> Counter[str]:
-    """Deliver records that are at hand, and return how many each topic took."""
-    async with open_publisher(settings) as publisher:
-        for record in records:
-            await publisher.send(record, to)
-    return publisher.delivered

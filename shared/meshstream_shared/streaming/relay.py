@@ -12,8 +12,8 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord
 from aiokafka.errors import KafkaError
 
 from meshstream_shared.errors import OutageError
-from meshstream_shared.health import readiness
-from meshstream_shared.metrics import ServiceMetrics
+from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.claims import Claim, Route, claim
 from meshstream_shared.streaming.clients import abandon, open_consumer

@@ -39,8 +39,8 @@ def annotate(
     from meshstream.cli.inputs import noting_missing_text, reading, recent
     from meshstream.cli.outputs import with_progress, writing
     from meshstream.pipeline import Pipeline
+    from meshstream.screening.filters import RecordFilter
     from meshstream_shared.bundle import Bundle
-    from meshstream_shared.filters import RecordFilter
     from meshstream_shared.formats.mti import attach, read_mti
     from meshstream_shared.settings import load_settings
 

@@ -27,7 +27,7 @@ def list_letters(broker: Broker = None) -> None:
     import asyncio
     import json
 
-    from meshstream_shared.progress import say
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
     from meshstream_shared.streaming.replay import letters
 
@@ -56,7 +56,7 @@ def replay(
     import json
     from collections import Counter
 
-    from meshstream_shared.progress import say
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
     from meshstream_shared.streaming import replay as replaying
 

@@ -27,9 +27,9 @@ def demo(
     """
     import signal
 
-    from meshstream.demo.isolation import own_settings
-    from meshstream.demo.starter import Starter
-    from meshstream.demo.tour import tour
+    from meshstream.onboarding.isolation import own_settings
+    from meshstream.onboarding.starter import Starter
+    from meshstream.onboarding.tour import tour
     from meshstream.simulation.weeks import WEEKS_IN_A_BATCH, deal, new_run
     from meshstream_shared.settings import load_settings
 
@@ -42,8 +42,8 @@ def demo(
         tour(settings, starter.pipeline(), weeks, starter.held_out_file)
         return
 
-    from meshstream.demo import watching
     from meshstream.gateway.server import listening
+    from meshstream.onboarding import watching
 
     with listening(settings) as listener:
         watching.watch(settings, listener, starter.pipeline(), weeks, week_seconds)

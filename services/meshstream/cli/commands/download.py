@@ -27,9 +27,9 @@ def download(
     from meshstream.nlm.mesh_edition import MeshEdition
     from meshstream.nlm.mirror import in_words, open_mirror
     from meshstream.nlm.pubmed_files import PubmedFolder
-    from meshstream_shared.progress import say
+    from meshstream_shared.mesh.vocabulary import NLM_CREDIT
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
-    from meshstream_shared.vocabulary import NLM_CREDIT
 
     if last if what == "mesh" else year:
         raise typer.BadParameter("--year is for mesh, and --last for baseline and updates.")

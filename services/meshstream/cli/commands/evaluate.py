@@ -47,7 +47,7 @@ def evaluate(
     from meshstream.evaluation.summary import summary
     from meshstream_shared.formats.mesh import read_vocabulary
     from meshstream_shared.formats.mti import read_mti
-    from meshstream_shared.progress import say
+    from meshstream_shared.runtime.progress import say
 
     faults: list[str] = []
 
@@ -61,7 +61,7 @@ def evaluate(
             written = read_predictions(predictions, report)
             predicted = {key: cut(each, threshold, limit) for key, each in written.items()}
         else:
-            from meshstream.evaluation.model_run import predict
+            from meshstream.experiments.model_run import predict
             from meshstream.pipeline import Pipeline
 
             # NCBI's neighbors of an indexed citation are computed from its own headings.

@@ -62,13 +62,13 @@ def experiment(
     reports = []
     with ExitStack() as stack:
         if corpora and lexicon:
-            from meshstream.evaluation.tagger_experiment import compare_taggers, comparison_table
+            from meshstream.experiments.tagger_experiment import compare_taggers, comparison_table
 
             results["tagger"] = compare_taggers(corpora, lexicon, corpus or ())
             reports.append(comparison_table(results["tagger"]))
         if files and vocabulary and test:
-            from meshstream.evaluation.indexing_experiment import run_experiment
-            from meshstream.evaluation.indexing_report import experiment_report
+            from meshstream.experiments.indexing_experiment import run_experiment
+            from meshstream.experiments.indexing_report import experiment_report
 
             results["indexer"] = run_experiment(
                 stack.enter_context(reading(files)),

@@ -43,7 +43,7 @@ def feed(
     """Send citations and deletions to citations.new, for the stages to enrich."""
     from meshstream.cli.inputs import reading
     from meshstream.feeder import feeding
-    from meshstream_shared.progress import say, tracked
+    from meshstream_shared.runtime.progress import say, tracked
     from meshstream_shared.settings import load_settings
     from meshstream_shared.streaming.topics import INDEXED, NEW, topic_name
 

@@ -26,7 +26,7 @@ def index(
     from meshstream.neighbor_finder.server import SearchServer
     from meshstream_shared.bundle import Bundle
     from meshstream_shared.formats.mesh import read_vocabulary
-    from meshstream_shared.progress import say, tracked
+    from meshstream_shared.runtime.progress import say, tracked
     from meshstream_shared.settings import load_settings
 
     settings = load_settings(search_url=search_url, model=model)

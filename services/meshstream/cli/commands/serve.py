@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from meshstream.cli import options
+from meshstream.steps import OTHER_SERVICES, STEPS
 
 app = typer.Typer()
 
@@ -15,8 +16,8 @@ def serve(
         list[str],
         typer.Argument(
             metavar="NAME...",
-            help="tokenizer, svm-scorer, neighbor-finder, prc-fetcher, ranker, malignancy-tagger, "
-            "or all for those six; scoreboard, indexer, gateway. Repeat a name for a replica.",
+            help=f"{', '.join(step.name for step in STEPS)}, or all for those; "
+            f"{', '.join(OTHER_SERVICES)}. Repeat a name for a replica.",
         ),
     ],
     broker: options.Broker = None,

@@ -34,7 +34,7 @@ def setup(
     A search server in MESHSTREAM_SEARCH_URL that has no index yet gets the same citations.
     """
     from meshstream.nlm.mirror import open_mirror
-    from meshstream.nlm.setup import Setup
+    from meshstream.onboarding.setup import Setup
     from meshstream_shared.settings import load_settings
 
     if if_missing and (out or dry_run):

@@ -46,7 +46,7 @@ def simulate(
     from meshstream.simulation import report
     from meshstream.simulation.running import simulated
     from meshstream.simulation.weeks import new_run
-    from meshstream_shared.progress import say
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
 
     settings = load_settings(broker=broker, model=model, ncbi=False)

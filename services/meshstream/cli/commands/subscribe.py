@@ -45,8 +45,8 @@ def subscribe(
     from anyio.from_thread import start_blocking_portal
 
     from meshstream.cli.outputs import writing
-    from meshstream_shared.filters import RecordFilter
-    from meshstream_shared.progress import say
+    from meshstream.screening.filters import RecordFilter
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
     from meshstream_shared.streaming import subscribing
     from meshstream_shared.streaming.topics import ENRICHED, topic_name

@@ -32,7 +32,7 @@ def tag(
     from meshstream.cli.outputs import destination, with_progress, writing
     from meshstream.malignancy_tagger.summary import FORMATS, summarize, write_summary
     from meshstream_shared.formats.names import Format, format_of
-    from meshstream_shared.progress import tracked
+    from meshstream_shared.runtime.progress import tracked
 
     if summary:
         format = format or (format_of(output.name) if output else Format.TABLE)

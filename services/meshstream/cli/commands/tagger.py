@@ -48,7 +48,7 @@ def train(
     from meshstream.malignancy_tagger.lexicon_sources import build_lexicon, read_terms
     from meshstream.malignancy_tagger.model import read_model
     from meshstream_shared.formats.annotated_corpus import read_corpus
-    from meshstream_shared.progress import say
+    from meshstream_shared.runtime.progress import say
 
     if lexicon and not domain:
         raise BadParameter("--lexicon is a domain feature, so it cannot go with --no-domain.")
@@ -77,7 +77,7 @@ def evaluate(
 
     from meshstream.evaluation.tagger_scores import report, score_tagger
     from meshstream_shared.formats.annotated_corpus import read_corpus
-    from meshstream_shared.progress import say
+    from meshstream_shared.runtime.progress import say
 
     documents = read_corpus(files, entity_type)
     loaded, mesh = load_tagger(tagger, vocabulary, model)

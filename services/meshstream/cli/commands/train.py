@@ -70,7 +70,7 @@ def train(
     from meshstream_shared.bundle import check_replaceable
     from meshstream_shared.formats.mesh import read_vocabulary
     from meshstream_shared.formats.mti import read_mti
-    from meshstream_shared.progress import say, tracked
+    from meshstream_shared.runtime.progress import say, tracked
 
     check_replaceable(out)
     mesh = read_vocabulary(vocabulary)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from meshstream.ranker.candidates import Candidates, Features, Hits
 from meshstream.ranker.features.tables import overlap
 from meshstream.ranker.knowledge import Hierarchy, Knowledge
-from meshstream_shared.check_tags import CHECK_TAGS
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.sparse import Sparse
+from meshstream_shared.mesh.check_tags import CHECK_TAGS
 
 # Species, sex and age up to the laboratory rodents; rarer species add nothing to the context.
 _CONTEXT_TAGS = CHECK_TAGS[:17]

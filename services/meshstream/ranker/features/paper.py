@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from meshstream.ranker.calibrator import sigmoid
 from meshstream.ranker.candidates import Candidates, Features
 from meshstream.ranker.signals import Pairs, Signals, Votes
-from meshstream_shared.sparse import Sparse
-from meshstream_shared.vocabulary import Vocabulary
+from meshstream_shared.arrays.sparse import Sparse
+from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.work import MatchKind
 
 SVM_CANDIDATES = 100

@@ -9,9 +9,9 @@ from meshstream.ranker.candidates import Candidates, Features, Hits
 from meshstream.ranker.features.tables import overlap
 from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.signals import Pairs
-from meshstream_shared.kernels import kernel
-from meshstream_shared.lexicon import Tokens
-from meshstream_shared.sparse import Sparse
+from meshstream_shared.arrays.kernels import kernel
+from meshstream_shared.arrays.lexicon import Tokens
+from meshstream_shared.arrays.sparse import Sparse
 from meshstream_shared.work import Work
 
 # A name is taken as a candidate when this share of its weight is in the text, in any order.

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import Any, TypeAlias
 
-from meshstream_shared import spellings
 from meshstream_shared.errors import InputError, RecordError
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.intake import decode_json
+from meshstream_shared.text import spellings
 
 Row: TypeAlias = tuple[str, list[str] | RecordError]
 """A place, and the cells there or why there are none."""

@@ -6,10 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from meshstream_shared.errors import InputError, RecordError
-from meshstream_shared.formats.recognition import ENVELOPE
 from meshstream_shared.formats.source import CHUNK_BYTES, DAMAGED_GZIP, Entry, Source
 from meshstream_shared.intake import MAX_RECORD_SIZE, decode_json
-from meshstream_shared.spellings import year_in
+from meshstream_shared.text.spellings import year_in
+
+ENVELOPE = re.compile(
+    r"""\{\s*(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,\s*){0,20}"""
+    r"""["'](?:articles|documents)["']\s*[:=]\s*\[""",
+    re.IGNORECASE,
+)
+"""What opens a BioASQ file. Those of 2013 to 2015 have `{'articles'=[`, which is not JSON."""
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 _AFTER_ENVELOPE = re.compile(r'\]\s*(?:,\s*"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*)*\}')

@@ -8,7 +8,7 @@ from lxml import etree
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.formats.xml_records import Element, xml_records
-from meshstream_shared.spellings import year_in
+from meshstream_shared.text.spellings import year_in
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
 _ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet", *_RECORDS)

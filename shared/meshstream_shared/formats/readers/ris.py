@@ -10,7 +10,7 @@ from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.readers.tagged_lines import RecordLines, unjoined
 from meshstream_shared.formats.source import Entry, Source
-from meshstream_shared.spellings import year_in
+from meshstream_shared.text.spellings import year_in
 
 END = "ER  - "
 # A web page or a word processor may have changed the spaces and the dash.

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from meshstream_shared.formats.tagged import Writable, headings_of, mentions_of
 from meshstream_shared.formats.writers.wording import qualities
+from meshstream_shared.mesh.vocabulary import NLM_CREDIT
 from meshstream_shared.records import Citation, Deletion, Malignancy, TextField
-from meshstream_shared.vocabulary import NLM_CREDIT
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Trains the tagger that ships in the package."""

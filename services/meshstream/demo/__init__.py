@@ -1,1 +1,0 @@
-"""`meshstream demo`: from nothing to five scored weeks of real citations."""

@@ -1,0 +1,123 @@
+"""Runs each variant of the paper's pipeline on the test citations, fitting as little as it can."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self, get_args
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from meshstream.evaluation.flat import tally, total
+from meshstream.ranker.calibration import fit_calibrator
+from meshstream.ranker.calibrator import Calibrator, CutMethod
+from meshstream.ranker.examples import Examples
+from meshstream.ranker.features.paper import SVM_CANDIDATES, matched_headings
+from meshstream.ranker.signals import Signals
+from meshstream.ranker.training import RankerTrainer
+from meshstream.svm_scorer.training import fit_scorer
+from meshstream.tokenizer import Tokenizer
+from meshstream.training.corpus import Corpus
+from meshstream.training.recipes import Recipe
+from meshstream.training.sources import prepare, run
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.records import Citation
+from meshstream_shared.runtime.progress import say
+from meshstream_shared.work import Work
+
+_METALABELER = Calibrator(slope=1, intercept=0, metalabeler=True)
+
+
+class Trial(NamedTuple):
+    tallies: NDArray[np.int64]
+    """Right, predicted and gold headings: one row for each test citation."""
+    candidate_recall: float
+
+    @classmethod
+    def of(cls, test: Examples, chosen: NDArray[np.bool_], candidate_recall: float) -> Self:
+        owners, size = test.candidates.citations, test.candidates.batch_size
+        counts = [np.bincount(owners[each], None, size) for each in (chosen & test.right, chosen)]
+        return cls(np.column_stack([*counts, test.gold_counts]), candidate_recall)
+
+
+class Trials:
+    """The neighbors are searched once, and the SVMs refitted only for another tokenizer."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        test: Sequence[Citation],
+        vocabulary: Vocabulary,
+        recipe: Recipe,
+        seed: int,
+        threads: int,
+    ) -> None:
+        self._training = corpus.training
+        self._recipe = recipe
+        self._trainer = RankerTrainer(vocabulary, recipe.cut, recipe.reads_mti, seed, threads)
+        prepared = prepare(corpus, vocabulary, recipe, seed, threads)
+        stages = (prepared.tokenizer, *prepared.sources)
+        self._scored = run(stages, [Work(each) for each in test], "Scoring test citations")
+        self._held_out, self._validation, self._test = map(
+            self._trainer.paper_examples, (prepared.held_out, prepared.validation, self._scored)
+        )
+        self.features = self._test.names
+
+    def tokenizer(self, scheme: str) -> Trial:
+        if scheme == self._recipe.tokenizer:
+            return self.classifier("svm")
+        say(f"Fitting SVMs on the words of the {scheme} tokenizer")
+        trainer = self._trainer
+        tokenizer = Tokenizer.fit(trainer.vocabulary, scheme)
+        training = run([tokenizer], [Work(each) for each in self._training], "Tokenizing")
+        scorer = fit_scorer(
+            training, trainer.vocabulary, self._recipe.svm, trainer.seed, trainer.threads
+        )
+        unscored = [Work(work.citation) for work in self._scored]
+        rescored = run([tokenizer, scorer], unscored, "Scoring test citations")
+        pairs = zip(self._scored, rescored, strict=True)
+        return _alone(trainer.paper_examples([replace(a, svm=b.svm) for a, b in pairs]), "svm")
+
+    def classifier(self, feature: str) -> Trial:
+        return self._mti() if feature == "mti" else _alone(self._test, feature)
+
+    def ranker(self, features: Sequence[str]) -> dict[str, Trial]:
+        """A ranker on these features, under each cut. The cuts are fitted on validation."""
+        say(f"Training a ranker on {', '.join(features)}")
+        forest = self._trainer.lambdamart(self._held_out.with_features(features))
+        validation, test = (each.with_features(features) for each in (self._validation, self._test))
+        validation_scores, scores = forest.scores(validation.table), forest.scores(test.table)
+        trials = {}
+        for method in get_args(CutMethod):
+            cut = fit_calibrator(validation, validation_scores, method)
+            chosen = cut.chosen(test.candidates, cut.probabilities(scores), test.heading_counts)
+            trials[method] = Trial.of(test, chosen, test.candidate_recall)
+        return trials
+
+    def _mti(self) -> Trial:
+        """Not from the examples, which lack the headings that only MTI proposes."""
+        vocabulary = self._trainer.vocabulary
+        signals = Signals(self._scored)
+        matched = matched_headings(signals)
+        bounds = np.searchsorted(matched.citations, np.arange(len(self._scored) + 1))
+        tallies, proposed = [], 0
+        for place, work in enumerate(self._scored):
+            if self._recipe.reads_mti:
+                # MTI's detailed output is a ranking of about 25, so it too needs a cut.
+                ranked = list(filter(None, map(vocabulary.resolve, work.citation.mti or ())))
+                count = max(round(work.svm.heading_count), 1)
+            else:
+                rows = matched.rows[bounds[place] : bounds[place + 1]]
+                ranked, count = [vocabulary.descriptors[row].ui for row in rows], len(rows)
+            gold = set(work.citation.mesh or ())
+            tallies.append(tally(gold, set(list(dict.fromkeys(ranked))[:count])))
+            proposed += len(gold.intersection(ranked))
+        return Trial(np.array(tallies), proposed / total(tallies).gold)
+
+
+def _alone(test: Examples, feature: str) -> Trial:
+    scores: NDArray[Any] = test.table[test.names.index(feature)]
+    proposed = scores > 0
+    if feature == "svm":
+        proposed = test.candidates.ranks(scores, SVM_CANDIDATES) < SVM_CANDIDATES
+    chosen = proposed & _METALABELER.chosen(test.candidates, scores, test.heading_counts)
+    return Trial.of(test, chosen, float((proposed & test.right).sum() / test.gold_counts.sum()))

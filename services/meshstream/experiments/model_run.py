@@ -1,0 +1,51 @@
+"""A model's predictions for gold citations."""
+
+from collections.abc import Mapping
+
+from meshstream.evaluation.cases import Pairing
+from meshstream.evaluation.predictions import Prediction
+from meshstream.pipeline import Pipeline
+from meshstream.prc_fetcher import PrcFetcher
+from meshstream.ranker import Ranker
+from meshstream.ranker.models import Layout
+from meshstream_shared.bundle import Bundle
+from meshstream_shared.errors import MeshstreamError
+from meshstream_shared.formats.mti import attach
+from meshstream_shared.records import Enriched
+from meshstream_shared.runtime.progress import tracked
+from meshstream_shared.search.index import Index
+
+
+def predict(
+    pipeline: Pipeline, pairing: Pairing, mti: Mapping[str, list[str]] | None = None
+) -> dict[str, Prediction]:
+    gold = list(attach(pairing.gold, mti or {}))
+    if pipeline.bundle.part(Ranker.PART).json("layout", Layout).reads_mti:
+        pairing.note(
+            "without_mti",
+            sum(not citation.mti for citation in gold),
+            "Gold citations without the MTI output that this model reads (see --mti): {:,}.",
+        )
+    elif mti:
+        raise MeshstreamError("This model ignores MTI output. Train one with `train --mti`.")
+    pairing.note(
+        "seen_in_training",
+        len(_indexed_ids(pipeline.bundle) & {citation.id for citation in gold}),
+        "Gold citations that the model was trained on or has indexed: {:,}. "
+        "Expect lower scores on new citations.",
+    )
+    pairing.note(
+        "without_abstract",
+        sum(not citation.abstract.strip() for citation in gold),
+        "Gold citations with no abstract to predict from: {:,}.",
+    )
+    return {
+        record.id: {heading.ui: heading.score for heading in record.headings}
+        for record in tracked(pipeline.stream(gold), "Annotating", len(gold))
+        if isinstance(record, Enriched)
+    }
+
+
+def _indexed_ids(bundle: Bundle) -> set[str]:
+    index = bundle.part(PrcFetcher.PART).arrays("index", Index)
+    return set(map(index.id_of, range(len(index.prints))))

@@ -1,1 +1,0 @@
-"""The model that ships with meshstream, and the script that trains it."""

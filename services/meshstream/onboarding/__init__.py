@@ -1,0 +1,1 @@
+"""From nothing to a first model: `meshstream setup` and `meshstream demo`."""

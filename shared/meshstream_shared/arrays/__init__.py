@@ -1,0 +1,1 @@
+"""Sparse arrays, hashed tokens, and the compiled kernels that work on them."""

@@ -1,0 +1,57 @@
+"""The best few of many scores, in one pass."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshstream_shared.arrays.kernels import kernel
+
+_PLACE_MASK = 0xFFFFFFFF
+
+
+@kernel
+def top_places(scores: NDArray[np.float32], count: int) -> NDArray[np.int64]:
+    """Where the `count` highest scores are, best first; of equal scores, the earlier place wins."""
+    size = min(count, len(scores))
+    heap = np.empty(size, np.int64)  # the worst entry is at the root
+    if size == 0:
+        return heap
+    bits = scores.view(np.int32)
+    for place in range(size):
+        heap[place] = _entry(bits[place], place)
+    for slot in range(size // 2 - 1, -1, -1):
+        _sink(heap, size, slot, heap[slot])
+    worst = scores[_place(heap[0])]
+    for place, score in enumerate(scores[size:], size):
+        if score > worst:
+            _sink(heap, size, 0, _entry(bits[place], place))
+            worst = scores[_place(heap[0])]
+    for end in range(size - 1, -1, -1):
+        root = heap[0]
+        _sink(heap, end, 0, heap[end])
+        heap[end] = _place(root)
+    return heap
+
+
+@kernel
+def _entry(bits: int, place: int) -> int:
+    """One integer that sorts like the score, and then against the place."""
+    return (bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32 | (_PLACE_MASK - place)
+
+
+@kernel
+def _place(entry: int) -> int:
+    return _PLACE_MASK - (entry & _PLACE_MASK)
+
+
+@kernel
+def _sink(heap: NDArray[np.int64], size: int, top: int, entry: int) -> None:
+    slot = top
+    while 2 * slot + 1 < size:
+        child = 2 * slot + 1
+        if child + 1 < size:
+            child += heap[child + 1] < heap[child]
+        if entry <= heap[child]:
+            break
+        heap[slot] = heap[child]
+        slot = child
+    heap[slot] = entry

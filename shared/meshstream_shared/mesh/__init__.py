@@ -1,0 +1,1 @@
+"""MeSH: its descriptors, their tree, and the check tags."""

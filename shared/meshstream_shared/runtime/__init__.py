@@ -1,0 +1,1 @@
+"""What a running process needs: logs, metrics, health, progress, signals and batches."""
