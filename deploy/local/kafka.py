@@ -22,11 +22,10 @@ POM = Path(__file__).with_name("kafka-pom.xml")
 CACHE = Path(__file__).resolve().parents[2] / ".cache"
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 # A short-lived broker that shares its cores is better off without the optimizing compiler.
-JAVA = ["java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
-START_SECONDS = 180
+JAVA = ["java", "-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+PATIENCE_SECONDS = 180
 ONE_SMALL_NODE = {
     "process.roles": "broker,controller",
-    "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAINTEXT",
     "auto.create.topics.enable": "false",
@@ -40,6 +39,10 @@ ONE_SMALL_NODE = {
     "log.cleaner.dedupe.buffer.size": 8 << 20,
     "log.cleaner.backoff.ms": 1000,
     "log.index.size.max.bytes": 1 << 20,
+    # Trimmed segments leave the disk within seconds, where the defaults take six minutes.
+    "log.initial.task.delay.ms": 1000,
+    "log.retention.check.interval.ms": 1000,
+    "log.segment.delete.delay.ms": 1000,
     "num.network.threads": 1,
     "num.io.threads": 2,
     # After a kill, the controller turns the new process away until the old one's session ends.
@@ -49,7 +52,7 @@ ONE_SMALL_NODE = {
 
 
 class BrokerError(Exception):
-    """The broker cannot be fetched or started."""
+    """The broker cannot be fetched, started or stopped."""
 
 
 def missing_tool() -> str | None:
@@ -64,43 +67,54 @@ def free_ports(count: int) -> list[int]:
         return [each.getsockname()[1] for each in sockets]
 
 
-class Broker:
-    """One node. It keeps its ports and data across `kill` and `start`.
+def new_cluster_id() -> str:
+    return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
 
-    `secure` names further listeners by protocol, such as SASL_SSL; `properties` sets them up.
+
+class Broker:
+    """One node, both broker and controller. It keeps its ports and data from start to start.
+
+    `ports` has one for each listener: PLAINTEXT, CONTROLLER and any other protocol's name.
     """
 
     def __init__(
         self,
         folder: Path,
-        secure: Sequence[str] = (),
-        properties: Mapping[str, object] | None = None,
+        node_id: int,
+        ports: Mapping[str, int],
+        properties: Mapping[str, object],
     ) -> None:
-        names = ["PLAINTEXT", "CONTROLLER", *secure]
-        ports = dict(zip(names, free_ports(len(names)), strict=True))
+        self.node_id = node_id
         self.addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
         self.address = self.addresses["PLAINTEXT"]
-        self.process: subprocess.Popen[bytes] | None = None
         self.data = folder / "data"
         self._log = folder / "broker.log"
         self._config = folder / "server.properties"
+        self._java = [*JAVA, "-cp", str(_fetch_jars() / "*")]
+        self.process: subprocess.Popen[bytes] | None = None
+        protocols = {name: name for name in ports} | {"CONTROLLER": "PLAINTEXT"}
         config = {
             **ONE_SMALL_NODE,
+            "node.id": node_id,
             "log.dirs": self.data.as_posix(),
             "listeners": ",".join(f"{name}://{at}" for name, at in self.addresses.items()),
-            "listener.security.protocol.map": ",".join(
-                ["CONTROLLER:PLAINTEXT", *(f"{name}:{name}" for name in ["PLAINTEXT", *secure])]
-            ),
-            "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
-            **(properties or {}),
+            "listener.security.protocol.map": ",".join(map(":".join, protocols.items())),
+            "controller.quorum.voters": f"{node_id}@{self.addresses['CONTROLLER']}",
+            **properties,
         }
+        folder.mkdir(exist_ok=True)
         self._config.write_text("".join(f"{name}={value}\n" for name, value in config.items()))
-        self._java = [*JAVA, "-cp", str(_fetch_jars() / "*")]
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        format_storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}"]
-        _run([*self._java, *format_storage, "--config", str(self._config)])
+
+    def format_storage(self, cluster_id: str) -> None:
+        tool = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}"]
+        _run([*self._java, *tool, "--config", str(self._config)])
 
     def start(self) -> None:
+        self.launch()
+        self.wait_until_started()
+
+    def launch(self) -> None:
+        """Start without waiting. No node finishes starting until most of its cluster runs."""
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 [*self._java, "kafka.Kafka", str(self._config)],
@@ -110,26 +124,57 @@ class Broker:
                 # Ctrl-C reaches the clients first, so that they can say goodbye.
                 start_new_session=True,
             )
-        deadline = time.monotonic() + START_SECONDS
-        while b"Kafka Server started" not in (said := self._log.read_bytes()):
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                self.kill()
-                raise BrokerError(f"Kafka did not start:\n{said[-3000:].decode(errors='replace')}")
+
+    def wait_until_started(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while b"Kafka Server started" not in self._log.read_bytes():
+            if not self.process or self.process.poll() is not None or time.monotonic() > deadline:
+                raise self._give_up("start")
             time.sleep(0.1)
+
+    def stop(self) -> None:
+        """Shut down cleanly, which hands its partitions to the other nodes first."""
+        if self.process:
+            self.process.terminate()
+            self.resume()
+            try:
+                self.process.wait(PATIENCE_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise self._give_up("stop") from None
 
     def kill(self) -> None:
         if self.process:
             self.process.kill()
             self.process.wait()
 
+    def pause(self) -> None:
+        """Freeze it, which looks like a cut network to its clients and peers."""
+        if self.process:
+            self.process.send_signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        if self.process:
+            self.process.send_signal(signal.SIGCONT)
+
+    def _give_up(self, action: str) -> BrokerError:
+        self.kill()
+        tail = self._log.read_text(errors="replace")[-3000:]
+        return BrokerError(f"Kafka did not {action}:\n{tail}")
+
 
 @contextmanager
 def local_broker(
     secure: Sequence[str] = (), properties: Mapping[str, object] | None = None
 ) -> Iterator[Broker]:
-    """A started broker, whose data goes when it does."""
+    """A started broker, whose data goes when it does.
+
+    `secure` names further listeners by protocol, such as SASL_SSL; `properties` sets them up.
+    """
+    listeners = ["PLAINTEXT", "CONTROLLER", *secure]
+    ports = dict(zip(listeners, free_ports(len(listeners)), strict=True))
     with tempfile.TemporaryDirectory(prefix="meshstream-kafka-") as folder:
-        broker = Broker(Path(folder), secure, properties)
+        broker = Broker(Path(folder), 1, ports, properties or {})
+        broker.format_storage(new_cluster_id())
         try:
             broker.start()
             yield broker
