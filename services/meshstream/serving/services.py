@@ -13,6 +13,7 @@ from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.runtime.health import monitored
 from meshstream_shared.runtime.logs import configure_logs
 from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.heartbeats import beating
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def run_service(name: str, settings: Settings, supervised: bool = False) -> None
     """Serve until a signal. Failures go to the log, so that a JSON log stays JSON."""
     configure_logs(name, settings)
     try:
-        with monitored(name, settings):
+        with monitored(name, settings), beating(name, settings):
             if name in STAGES:
                 resolve_name("meshstream.serving.worker:serve")(STAGES[name], settings)
             else:

@@ -25,6 +25,7 @@ _FALLBACKS = Counter(
 )
 _MODEL = Gauge("meshstream_model_info", "The bundle last used.", ["service", "model"])
 READY = Gauge("meshstream_ready", "1 while the service can work, 0 while it waits.", _BY_SERVICE)
+_own_model: str | None = None
 
 
 class ServiceMetrics:
@@ -41,10 +42,18 @@ class ServiceMetrics:
         self.lag = _LAG.labels(service)
 
     def use_model(self, bundle_id: str) -> None:
+        """The first that a process names is its own."""
+        global _own_model
+        _own_model = _own_model or bundle_id
         if self._model not in (None, bundle_id):
             _MODEL.remove(self._service, self._model)
         self._model = bundle_id
         _MODEL.labels(self._service, bundle_id).set(1)
+
+
+def own_model() -> str | None:
+    """The id of the bundle that this process was started with, once it is loaded."""
+    return _own_model
 
 
 def count_fallback(service: str, reason: str, records: int = 1) -> None:

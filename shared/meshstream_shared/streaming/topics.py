@@ -26,10 +26,12 @@ SCORES = "scoreboard"
 SCORES_EVENTS = "scoreboard-events"
 SCORES_CHANGELOG = "scoreboard-changelog"
 SCOREBOARDS = (SCORES, SCORES_EVENTS, SCORES_CHANGELOG)
+STATUS = "status"
 
 DEFAULT_PARTITIONS = 3
 LARGEST_INPUT = 1 << 20
 _THIRTY_DAYS = str(30 * 24 * 3600 * 1000)
+_TEN_MINUTES = str(600 * 1000)
 _FOR_EVER = "-1"
 _MINIMUMS = ("retention.ms", "delete.retention.ms", "max.message.bytes")
 _SET_ON_TOPIC = 1  # DescribeConfigs' code for a value that is not the broker's default
@@ -53,6 +55,9 @@ def topic_config(topic: str) -> dict[str, str]:
             # A client that stamps records with their publication date must not expire them.
             "message.timestamp.type": "LogAppendTime",
         }
+    if topic == STATUS:
+        brief = {"retention.ms": _TEN_MINUTES, "segment.ms": _TEN_MINUTES}
+        return brief | {"message.timestamp.type": "LogAppendTime"}
     if topic == ENRICHED:
         return roomy | {"cleanup.policy": "compact", "delete.retention.ms": _THIRTY_DAYS}
     if topic in (SCORES, SCORES_CHANGELOG):
@@ -85,6 +90,8 @@ async def ensure_topics(settings: Settings, topics: Iterable[str] = PUBLIC) -> d
 def _wanted_partitions(settings: Settings, topic: str) -> int | None:
     if topic == DEAD_LETTERS:
         return None
+    if topic == STATUS:
+        return 1  # so that one clock stamps every heartbeat
     if topic in SCOREBOARDS:
         return 1  # so that one process holds every total
     return settings.input_partitions if topic in INPUTS else settings.partitions
