@@ -59,7 +59,7 @@ class Pipeline:
             return []
         stages = self.stages
         if threshold is not None:
-            stages = stages | {"ranker": self._ranker.cutting_at(threshold)}
+            stages = stages | {"ranker": self.ranker.cutting_at(threshold)}
         batch = [Work(citation) for citation in citations]
         outputs = {}
         for name, stage in stages.items():
@@ -73,10 +73,10 @@ class Pipeline:
     @property
     def threshold(self) -> float:
         """The lowest score that a heading is shown with."""
-        return self._ranker.threshold
+        return self.ranker.threshold
 
     @property
-    def _ranker(self) -> "Ranker":
+    def ranker(self) -> "Ranker":
         return cast("Ranker", self.stages["ranker"])
 
     def _explained(self, batch: list[Work], tokenized: list[Work]) -> list[Work]:

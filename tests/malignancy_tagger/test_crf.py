@@ -57,7 +57,7 @@ def test_the_stage_loads_from_a_bundle_that_is_the_same_each_time(tmp_path):
     vocabulary = Vocabulary([Descriptor("D008545", "Melanoma", ("C04.557",))])
     for name in "ab":
         with writing_bundle(tmp_path / name, vocabulary, "best") as writer:
-            add_to_bundle(writer.part("malignancy-tagger"), vocabulary)
+            add_to_bundle(writer, vocabulary)
     assert Bundle(tmp_path / "a").id == Bundle(tmp_path / "b").id
     stage = MalignancyTagger.load(Bundle(tmp_path / "a"), load_settings())
     (work,) = stage.process([Work(Citation(id="1", title="Men with melanomas", abstract=""))])

@@ -6,21 +6,20 @@ from meshstream.evaluation.cases import Pairing
 from meshstream.evaluation.predictions import Prediction
 from meshstream.pipeline import Pipeline
 from meshstream.prc_fetcher import PrcFetcher
-from meshstream.ranker import Ranker
-from meshstream.ranker.models import Layout
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.formats.mti import attach
 from meshstream_shared.records import Enriched
 from meshstream_shared.runtime.progress import tracked
 from meshstream_shared.search.index import Index
+from meshstream_shared.search.stage import FORMAT
 
 
 def predict(
     pipeline: Pipeline, pairing: Pairing, mti: Mapping[str, list[str]] | None = None
 ) -> dict[str, Prediction]:
     gold = list(attach(pairing.gold, mti or {}))
-    if pipeline.bundle.part(Ranker.PART).json("layout", Layout).reads_mti:
+    if pipeline.ranker.layout.reads_mti:
         pairing.note(
             "without_mti",
             sum(not citation.mti for citation in gold),
@@ -47,5 +46,5 @@ def predict(
 
 
 def _indexed_ids(bundle: Bundle) -> set[str]:
-    index = bundle.part(PrcFetcher.PART).arrays("index", Index)
+    index = bundle.part(PrcFetcher.PART, FORMAT).arrays("index", Index)
     return set(map(index.id_of, range(len(index.prints))))

@@ -15,7 +15,7 @@ from meshstream.malignancy_tagger.mentions import LONGEST_NAME, Mention, Mention
 from meshstream.malignancy_tagger.model import TaggerModel, read_model
 from meshstream.malignancy_tagger.negation import is_negated
 from meshstream.malignancy_tagger.words import acronym, plain
-from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.formats.tagged import Tagged
 from meshstream_shared.intake import as_citation, as_record
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
@@ -25,6 +25,7 @@ from meshstream_shared.settings import Settings
 from meshstream_shared.work import Work
 
 PART = "malignancy-tagger"
+FORMAT = PartFormat("crf-tagger", 1)
 _MODEL_FILE = "model.tagger"
 _WORD = re.compile(r"\w+")
 # Enough to share the cost of new words, and few enough for the tokens to stay in the CPU's cache.
@@ -43,7 +44,7 @@ class MalignancyTagger:
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
-        part = bundle.part(PART)
+        part = bundle.part(PART, FORMAT)
         return cls(read_model(part.file(_MODEL_FILE)), part.json("links", dict[str, str]))
 
     @classmethod
@@ -94,7 +95,8 @@ class MalignancyTagger:
         return self._lexicon.acronyms.get(acronym(word) or "") or word
 
 
-def add_to_bundle(part: PartWriter, vocabulary: Vocabulary, tagger: Path | None = None) -> None:
+def add_to_bundle(bundle: BundleWriter, vocabulary: Vocabulary, tagger: Path | None = None) -> None:
     """Write a tagger, the shipped one by default, and its index of the vocabulary."""
+    part = bundle.part(PART, FORMAT)
     (part.folder / _MODEL_FILE).write_bytes(read_model(tagger).to_bytes())
     part.json("links", link_index(vocabulary))

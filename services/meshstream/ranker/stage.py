@@ -10,20 +10,23 @@ from meshstream.ranker.features.paper import mti_headings
 from meshstream.ranker.headings import HeadingLists
 from meshstream.ranker.models import CascadeModel, Layout, PaperModel
 from meshstream.ranker.signals import Signals
-from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Related
 from meshstream_shared.settings import Settings
 from meshstream_shared.work import Work
 
+PART = "ranker"
+FORMATS: dict[type[PaperModel | CascadeModel], PartFormat] = {
+    PaperModel: PartFormat("lambdamart", 1),
+    CascadeModel: PartFormat("cascade", 1),
+}
 RELATED_SHOWN = 10
 _DECIMALS = 4
 
 
 class Ranker:
-    PART = "ranker"
-
     def __init__(
         self,
         model: PaperModel | CascadeModel,
@@ -33,22 +36,23 @@ class Ranker:
         blocked: frozenset[int] = frozenset(),
     ) -> None:
         self._model = model
-        self._layout = layout
+        self.layout = layout
         self._vocabulary = vocabulary
         self._calibrator = layout.calibrator
         self._allowed = ~np.isin(np.arange(len(vocabulary)), list(blocked))
         self._lists = HeadingLists(vocabulary, blocked, limit)
 
-    def save(self, part: PartWriter) -> None:
+    def save(self, bundle: BundleWriter) -> None:
+        part = bundle.part(PART, FORMATS[type(self._model)])
         part.arrays("model", self._model)
-        part.json("layout", self._layout)
+        part.json("layout", self.layout)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
-        part, vocabulary = bundle.part(cls.PART), bundle.vocabulary
+        part, vocabulary = bundle.part(PART, *FORMATS.values()), bundle.vocabulary
         layout = part.json("layout", Layout)
-        kind = PaperModel if len(layout.features) == 1 else CascadeModel
-        model: PaperModel | CascadeModel = part.arrays("model", kind)  # type: ignore[assignment]
+        classes = {stored.kind: model_class for model_class, stored in FORMATS.items()}
+        model = part.arrays("model", classes[part.kind])
         ranker = cls(model, layout, vocabulary, settings.limit, _blocked_rows(vocabulary, settings))
         return ranker if settings.threshold is None else ranker.cutting_at(settings.threshold)
 
@@ -59,14 +63,14 @@ class Ranker:
     def cutting_at(self, threshold: float) -> Self:
         """The same ranker, with this threshold in place of whatever cut it was trained with."""
         other = copy(self)
-        trained = self._layout.calibrator
+        trained = self.layout.calibrator
         other._calibrator = Calibrator(trained.slope, trained.intercept, threshold=threshold)
         return other
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
         signals = Signals(batch)
-        mti = mti_headings(signals, self._vocabulary) if self._layout.reads_mti else None
-        candidates, scores = self._model.score(signals, mti, self._layout.features)
+        mti = mti_headings(signals, self._vocabulary) if self.layout.reads_mti else None
+        candidates, scores = self._model.score(signals, mti, self.layout.features)
         # Without words, all that the models could offer is how common each heading is.
         has_text = np.array([bool(w.title_terms or w.abstract_terms or w.matches) for w in batch])
         eligible = self._allowed[candidates.rows] & has_text[candidates.citations].astype(bool)

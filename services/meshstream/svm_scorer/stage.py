@@ -7,27 +7,29 @@ from msgspec.structs import replace
 from meshstream.svm_scorer.vectorizer import Vectorizer
 from meshstream.svm_scorer.weights import Weights, best_scores
 from meshstream_shared.arrays.sparse import Sparse, starts_of
-from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.settings import Settings
 from meshstream_shared.work import MATCH, SCORED, SvmScores, Work, pack, unpack
 
+PART = "svm-scorer"
+FORMAT = PartFormat("linear-svms", 1)
+
 
 class SvmScorer:
-    PART = "svm-scorer"
-
     def __init__(self, vectorizer: Vectorizer, weights: Weights, emitted: int) -> None:
         self.vectorizer = vectorizer
         self.weights = weights
         self._emitted = emitted
 
-    def save(self, part: PartWriter) -> None:
+    def save(self, bundle: BundleWriter) -> None:
+        part = bundle.part(PART, FORMAT)
         part.arrays("vectorizer", self.vectorizer)
         part.arrays("weights", self.weights)
         part.json("emitted", self._emitted)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
-        part = bundle.part(cls.PART)
+        part = bundle.part(PART, FORMAT)
         return cls(
             part.arrays("vectorizer", Vectorizer),
             part.arrays("weights", Weights),

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream.tokenizer.forms import STOP_WORDS, forms_in, term_of
+from meshstream.tokenizer.forms import STOP_WORDS, forms_in
 from meshstream_shared.arrays.lexicon import Lexicon, Tokens
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import MatchKind
@@ -54,15 +54,6 @@ def names_of(descriptor: Descriptor) -> Iterator[tuple[str, MatchKind]]:
         yield _uninverted(term), kind
         if (bare := _QUALIFICATION.sub("", term)) != term:
             yield _uninverted(bare), MatchKind.VARIANT
-
-
-def name_terms(descriptor: Descriptor) -> list[str]:
-    """Each name as search terms. Its numbers and letters stay in, although no text's terms have
-    them, so that "protein 2" never passes for present in a text about "protein 4"."""
-    return [
-        " ".join(term_of(form) or form for form in forms_in(name) if form not in STOP_WORDS)
-        for name, _ in names_of(descriptor)
-    ]
 
 
 def _uninverted(term: str) -> str:

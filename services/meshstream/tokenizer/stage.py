@@ -3,53 +3,71 @@ from itertools import chain
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from meshstream.tokenizer.ages import age_groups_in
-from meshstream.tokenizer.forms import WORD, form_of, terms_among
+from meshstream.tokenizer.forms import WORD, form_of, forms_in
 from meshstream.tokenizer.matcher import Words, find_phrases
-from meshstream.tokenizer.phrases import Phrases
+from meshstream.tokenizer.phrases import Phrases, names_of
 from meshstream.tokenizer.schemes import NORMALIZED, SCHEMES
+from meshstream.tokenizer.terms import LIGHT_STEMS, TERM_SCHEMES
 from meshstream_shared.arrays.lexicon import Tokens, as_bytes
 from meshstream_shared.arrays.sparse import starts_of
-from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
+from meshstream_shared.errors import BundleError
 from meshstream_shared.mesh.check_tags import AGE_GROUPS
-from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import TEXT_FIELDS
 from meshstream_shared.settings import Settings
 from meshstream_shared.work import MATCH, MatchKind, Work, pack
 
+PART = "tokenizer"
+FORMAT = PartFormat("phrase-matcher", 2)
+
+
+class Schemes(Struct, frozen=True):
+    """The names of the ways in which text becomes the SVMs' words, and the searches' terms."""
+
+    words: str
+    terms: str
+
 
 class Tokenizer:
-    PART = "tokenizer"
-
     def __init__(
-        self, phrases: Phrases, age_rows: dict[str, int], scheme: str, model: str = ""
+        self, phrases: Phrases, age_rows: dict[str, int], schemes: Schemes, model: str = ""
     ) -> None:
         self.phrases = phrases
+        self.schemes = schemes
         self._age_rows = age_rows
-        self._scheme = scheme
+        self._term_scheme = TERM_SCHEMES[schemes.terms]
         self._model = model
 
     @classmethod
-    def fit(cls, vocabulary: Vocabulary, scheme: str) -> Self:
+    def fit(cls, vocabulary: Vocabulary, words: str, terms: str = LIGHT_STEMS) -> Self:
         age_rows = {ui: vocabulary.row_of[ui] for ui in AGE_GROUPS if ui in vocabulary.row_of}
-        return cls(Phrases.of(vocabulary), age_rows, scheme)
+        return cls(Phrases.of(vocabulary), age_rows, Schemes(words, terms))
 
-    def save(self, part: PartWriter) -> None:
+    def save(self, bundle: BundleWriter) -> None:
+        part = bundle.part(PART, FORMAT)
         part.arrays("phrases", self.phrases)
         part.json("age-rows", self._age_rows)
-        part.json("scheme", self._scheme)
+        part.json("schemes", self.schemes)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
-        part = bundle.part(cls.PART)
+        part = bundle.part(PART, FORMAT)
         return cls(
             part.arrays("phrases", Phrases),
             part.json("age-rows", dict[str, int]),
-            part.json("scheme", str),
+            schemes_of(bundle),
             bundle.id,
         )
+
+    def name_terms(self, descriptor: Descriptor) -> list[str]:
+        """Each of a heading's names as search terms."""
+        return [self._term_scheme.of_name(forms_in(name)) for name, _ in names_of(descriptor)]
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
         texts = [work.citation.text_of(field) for work in batch for field in TEXT_FIELDS]
@@ -57,13 +75,13 @@ class Tokenizer:
         forms = [list(map(form_of, gaps_and_words[1::2])) for gaps_and_words in pieces]
         normalized = list(map(" ".join, forms))
         words = normalized
-        if self._scheme != NORMALIZED:
-            words = [" ".join(SCHEMES[self._scheme](text)) for text in texts]
-        terms = list(map(terms_among, forms))
+        if self.schemes.words != NORMALIZED:
+            words = [" ".join(SCHEMES[self.schemes.words](text)) for text in texts]
+        terms = list(map(self._term_scheme.of_text, forms))
         matches = self._matches(texts, pieces, normalized)
         return [
-            Work(
-                work.citation,
+            replace(
+                work,
                 model=self._model,
                 title_words=words[2 * place],
                 abstract_words=words[2 * place + 1],
@@ -108,6 +126,21 @@ class Tokenizer:
             np.array([place for place, _ in found], np.int64),
             np.array([match for _, match in found], MATCH),
         )
+
+
+def schemes_of(bundle: Bundle) -> Schemes:
+    """The schemes that a bundle was trained with, if this release has them."""
+    schemes = bundle.part(PART, FORMAT).json("schemes", Schemes)
+    for purpose, name, known in (
+        ("words", schemes.words, [NORMALIZED, *SCHEMES]),
+        ("terms", schemes.terms, list(TERM_SCHEMES)),
+    ):
+        if name not in known:
+            raise BundleError(
+                f"{bundle.path} makes its {purpose} by the scheme `{name}`, and this release has "
+                f"only {', '.join(known)}. Upgrade meshstream."
+            )
+    return schemes
 
 
 def _words(texts: list[str], pieces: list[list[str]], forms: list[str]) -> Words:

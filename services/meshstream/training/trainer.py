@@ -8,7 +8,6 @@ from meshstream.malignancy_tagger import add_to_bundle
 from meshstream.ranker import Ranker
 from meshstream.ranker.knowledge_building import build_knowledge
 from meshstream.ranker.training import RankerTrainer, Unseen
-from meshstream.tokenizer.phrases import name_terms
 from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import BEST, Recipe
 from meshstream.training.sources import Prepared, prepare, run
@@ -29,7 +28,7 @@ def train(
     """The same corpus and seed give the same bundle, on any number of threads."""
     threads = threads or os.cpu_count() or 1
     with writing_bundle(out, vocabulary, recipe.name) as bundle:
-        add_to_bundle(bundle.part("malignancy-tagger"), vocabulary, tagger)
+        add_to_bundle(bundle, vocabulary, tagger)
         prepared = prepare(corpus, vocabulary, recipe, seed, threads)
         say(f"Training the ranker on {len(prepared.held_out):,} held-out citations")
         trainer = RankerTrainer(vocabulary, recipe.cut, recipe.reads_mti, seed, threads)
@@ -38,14 +37,14 @@ def train(
         else:
             ranker = trainer.paper(prepared.held_out, prepared.validation)
         for stage in (prepared.tokenizer, *prepared.sources, ranker):
-            stage.save(bundle.part(stage.PART))
+            stage.save(bundle)
         bundle.corpus = corpus.counts()
         bundle.validation = _validation_scores(ranker, prepared)
     return Bundle(out)
 
 
 def _with_knowledge(prepared: Prepared, vocabulary: Vocabulary) -> tuple[Unseen, Unseen]:
-    names = [name_terms(descriptor) for descriptor in vocabulary]
+    names = [prepared.tokenizer.name_terms(descriptor) for descriptor in vocabulary]
     phrases = prepared.tokenizer.phrases.lexicon.size
     return (
         Unseen(prepared.held_out, build_knowledge(prepared.base, vocabulary, names, phrases)),

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-from meshstream_shared.bundle import Bundle, PartWriter
+from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.search.index import Index, Weighting
 from meshstream_shared.settings import Settings
 from meshstream_shared.work import Neighborhood, Work
+
+FORMAT = PartFormat("inverted-index", 1)
 
 
 class NeighborStage:
@@ -22,13 +24,14 @@ class NeighborStage:
     def fit(cls, corpus: Sequence[Work], vocabulary: Vocabulary, neighbors: int) -> Self:
         return cls(Index.build(corpus, vocabulary, cls.WEIGHTING), neighbors)
 
-    def save(self, part: PartWriter) -> None:
+    def save(self, bundle: BundleWriter) -> None:
+        part = bundle.part(self.PART, FORMAT)
         part.arrays("index", self.index)
         part.json("neighbors", self.neighbors)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
-        part = bundle.part(cls.PART)
+        part = bundle.part(cls.PART, FORMAT)
         return cls(part.arrays("index", Index), part.json("neighbors", int))
 
     def embedded_neighbors(self, batch: Sequence[Work]) -> list[Neighborhood]:

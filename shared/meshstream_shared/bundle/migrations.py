@@ -1,0 +1,45 @@
+"""How what an earlier release stored is read as today's.
+
+A migration runs in memory, since a bundle may be read-only, and leaves the bundle's id alone,
+since records in topics are stamped with it. Each takes one step, and spells out its names and
+values: they describe what was stored, whatever the rest of the code comes to call it.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import msgspec
+
+from meshstream_shared.bundle.manifest import PartFormat
+from meshstream_shared.bundle.parts import Part
+
+Json: TypeAlias = dict[str, Any]
+
+
+def _list_the_parts(manifest: Json) -> Json:
+    files = msgspec.convert(manifest.get("files"), dict[str, str])
+    kinds = {
+        "vocabulary": "mesh-descriptors",
+        "tokenizer": "phrase-matcher",
+        "svm-scorer": "linear-svms",
+        "neighbor-finder": "inverted-index",
+        "prc-fetcher": "inverted-index",
+        "ranker": "lambdamart" if "ranker/model.forest.starts.npy" in files else "cascade",
+        "malignancy-tagger": "crf-tagger",
+    }
+    parts = {name: {"kind": kind, "version": 1} for name, kind in kinds.items()}
+    return manifest | {"parts": parts}
+
+
+def _name_both_schemes(tokenizer: Part) -> Part:
+    schemes = {"words": tokenizer.json("scheme", str), "terms": "light-stems"}
+    return tokenizer.with_json("schemes", schemes)
+
+
+MANIFEST_MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _list_the_parts}
+"""From each format to the next."""
+
+PART_MIGRATIONS: dict[PartFormat, Callable[[Part], Part]] = {
+    PartFormat("phrase-matcher", 1): _name_both_schemes,
+}
+"""From each version of a kind to the next."""
