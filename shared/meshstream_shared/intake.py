@@ -7,6 +7,7 @@ import codecs
 import hashlib
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date
 from numbers import Integral
 from typing import Any
@@ -59,12 +60,24 @@ def to_record(fields: Mapping[str, Any]) -> InputRecord:
     if known.pop("deleted", False):
         if not identifier:
             raise RecordError("a deletion needs a pmid, id or doi")
-        return Deletion(id=identifier, pmid=known.get("pmid"), deleted=True)
+        pmid, version = known.get("pmid"), known.get("version")
+        return Deletion(id=identifier, pmid=pmid, version=version, deleted=True)
     length = len(known["title"]) + len(known["abstract"])
     if length > MAX_TEXT_CHARACTERS:
         raise RecordError(f"{length:,} characters of text; the limit is {MAX_TEXT_CHARACTERS:,}")
     known["id"] = identifier or _text_id(f"{known['title']}\n{known['abstract']}")
     return Citation(**known)
+
+
+def deletion_of(identifier: str) -> InputRecord:
+    """Withdraw what a bare identifier names. It is read as a PMID or a DOI if it is spelled so."""
+    text = identifier.strip()
+    # Digits alone are the same id either way, except that one's own `007` is not PMID 7.
+    if not text.isdigit():
+        for field in ("pmid", "doi"):
+            with suppress(RecordError):
+                return to_record({field: text, "deleted": True})
+    return to_record({"id": text, "deleted": True})
 
 
 def as_record(given: InputRecord | Mapping[str, Any]) -> InputRecord:

@@ -39,10 +39,11 @@ class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Withdraws whatever was sent earlier under this id."""
+    """Withdraws whatever was sent earlier under this id, unless that has a higher `version`."""
 
     id: str
     pmid: str | None = None
+    version: int | None = None
     deleted: Literal[True]
 
 

@@ -7,13 +7,14 @@ import pytest
 
 from meshstream.nlm import mirror
 from meshstream.nlm.mesh_edition import MeshEdition
-from meshstream.nlm.pubmed_files import PubmedFile, PubmedFolder
+from meshstream.nlm.pubmed_files import PubmedFolder
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.formats.nlm_order import PubmedFile
 from meshstream_shared.settings import load_settings
 from tests.support import corpus
 from tests.support.commands import meshstream
-from tests.support.nlm_fixtures import Reply, mesh_xml
+from tests.support.nlm_fixtures import Reply, mesh_xml, write_pubmed
 
 FILE = PubmedFile(2026, 1335)
 
@@ -46,6 +47,14 @@ def test_download_says_the_size_then_prints_the_newest_files_in_order(nlm, tmp_p
     assert "about 1 MB" in done.stderr
     assert done.stdout.splitlines() == [str(out / f"pubmed26n{n}.xml.gz") for n in (1336, 1337)]
     assert sorted(map(str, out.iterdir())) == done.stdout.splitlines()
+
+
+def test_download_keeps_last_year_s_files_and_names_them(nlm, tmp_path):
+    kept = write_pubmed(tmp_path, "26n0001", [])
+    nlm.publish("baseline", "27n0001", [])
+    said = meshstream("download", "baseline", "--out", tmp_path).stderr
+    assert f"also holds {kept.name}, from before the 2027 baseline" in said
+    assert kept.exists()
 
 
 def test_download_mesh_stores_the_baseline_s_edition(nlm):

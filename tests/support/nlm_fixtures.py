@@ -19,9 +19,21 @@ from tests.support import corpus
 def pubmed_xml(records):
     """Input records as NLM's XML. Deletions come last, as they do there."""
     articles = "".join(_article(each) for each in records if not each.get("deleted"))
-    deleted = "".join(f"<PMID>{each['pmid']}</PMID>" for each in records if each.get("deleted"))
+    deleted = "".join(_pmid(each) for each in records if each.get("deleted"))
     deletions = deleted and f"<DeleteCitation>{deleted}</DeleteCitation>"
     return f"<PubmedArticleSet>\n{articles}{deletions}</PubmedArticleSet>".encode()
+
+
+def write_pubmed(folder, serial, records):
+    """Make one of NLM's files, such as `26n0001`, and return its path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"pubmed{serial}.xml.gz"
+    path.write_bytes(gzip.compress(pubmed_xml(records)))
+    return path
+
+
+def _pmid(record):
+    return f'<PMID Version="{record.get("version", 1)}">{record["pmid"]}</PMID>'
 
 
 def _article(record):
@@ -30,8 +42,8 @@ def _article(record):
     )
     year, month, day = record.get("added", "2020-1-1").split("-")
     return (
-        f'<PubmedArticle><MedlineCitation><PMID Version="{record.get("version", 1)}">'
-        f"{record['pmid']}</PMID><Article><ArticleTitle>{escape(record['title'])}</ArticleTitle>"
+        f"<PubmedArticle><MedlineCitation>{_pmid(record)}"
+        f"<Article><ArticleTitle>{escape(record['title'])}</ArticleTitle>"
         f"<Abstract><AbstractText>{escape(record.get('abstract', ''))}</AbstractText></Abstract>"
         f"</Article><MeshHeadingList>{headings}</MeshHeadingList></MedlineCitation>"
         f'<PubmedData><History><PubMedPubDate PubStatus="entrez"><Year>{year}</Year>'

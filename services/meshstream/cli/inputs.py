@@ -19,7 +19,7 @@ def reading(files: Sequence[Path], originals: bool = False) -> Iterator[Iterator
 
     Set `originals` to `writer.format.keeps_originals` where the records go on to a writer.
     """
-    found = input_files(files)
+    found = input_files(files, say)
     faults = 0
 
     def report(fault: str) -> None:

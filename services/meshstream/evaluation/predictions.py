@@ -40,9 +40,10 @@ class _Answer(msgspec.Struct):
 def read_predictions(path: Path, on_fault: Callable[[str], None]) -> dict[str, Prediction]:
     """The last prediction for each id that has not been deleted since."""
     predictions: dict[str, Prediction] = {}
+    versions = Versions()
     for file in input_files([path]):
         try:
-            for record, prediction in _current(file, on_fault):
+            for record, prediction in _current(file, versions, on_fault):
                 if prediction is None:
                     predictions.pop(record.id, None)
                 else:
@@ -61,9 +62,8 @@ def cut(prediction: Prediction, threshold: float | None, limit: int | None) -> P
 
 
 def _current(
-    path: Path, on_fault: Callable[[str], None]
+    path: Path, versions: Versions, on_fault: Callable[[str], None]
 ) -> Iterator[tuple[InputRecord, Prediction | None]]:
-    versions = Versions()
     for place, fields, _ in _entries(path):
         try:
             if isinstance(fields, RecordError):

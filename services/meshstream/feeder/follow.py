@@ -14,9 +14,10 @@ import msgspec
 
 from meshstream.feeder.feeding import feed
 from meshstream.nlm.mirror import MissingFileError, open_mirror
-from meshstream.nlm.pubmed_files import PubmedFile, PubmedFolder
+from meshstream.nlm.pubmed_files import PubmedFolder
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.formats.destination import replacing
+from meshstream_shared.formats.nlm_order import PubmedFile
 from meshstream_shared.formats.reading import read_records
 from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.runtime.health import monitored, readiness

@@ -5,29 +5,19 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from meshstream.nlm.mirror import Mirror, MissingFileError
 from meshstream_shared.errors import OutageError
+from meshstream_shared.formats.nlm_order import PubmedFile
 from meshstream_shared.settings import Settings
 
 Series: TypeAlias = Literal["baseline", "updates"]
 
 _FOLDERS: dict[Series, str] = {"baseline": "baseline", "updates": "updatefiles"}
-_LINK = re.compile(r"pubmed(\d\d)n(\d{4,})\.xml\.gz[\"']")
+_LINK = re.compile(r"(pubmed\w+\.xml\.gz)[\"']")
 _MD5 = re.compile(r"\b[0-9a-f]{32}\b")
 _SIZES_SAMPLED = 20
-
-
-class PubmedFile(NamedTuple):
-    """Sorts in the order that files must be applied in. `year` is that of their baseline."""
-
-    year: int
-    number: int
-
-    @property
-    def name(self) -> str:
-        return f"pubmed{self.year % 100:02}n{self.number:04}.xml.gz"
 
 
 class PubmedFolder:
@@ -39,7 +29,7 @@ class PubmedFolder:
     def files(self) -> list[PubmedFile]:
         """Oldest first. Those of earlier baselines, which a mirror may keep, are left out."""
         links = _LINK.findall(self._mirror.text(self.url))
-        files = sorted({PubmedFile(2000 + int(year), int(number)) for year, number in links})
+        files = sorted({file for link in links if (file := PubmedFile.named(link))})
         if not files:
             raise MissingFileError(
                 f"{self.url} lists no PubMed files. Check MESHSTREAM_PUBMED_URL, or try later."

@@ -10,9 +10,10 @@ from meshstream.indexer.changes import Changes
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream.nlm.mesh_edition import MeshEdition
 from meshstream.nlm.mirror import Mirror, in_words
-from meshstream.nlm.pubmed_files import PubmedFile, PubmedFolder
+from meshstream.nlm.pubmed_files import PubmedFolder
 from meshstream_shared.bundle import MANIFEST, Bundle, check_replaceable
 from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.formats.nlm_order import PubmedFile
 from meshstream_shared.formats.reading import read_records
 from meshstream_shared.formats.revisions import current_citations
 from meshstream_shared.mesh.vocabulary import NLM_CREDIT

@@ -1,5 +1,6 @@
 """Files and streams, in any format, to input records."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -11,11 +12,14 @@ from typing import IO
 from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError, RecordError
+from meshstream_shared.formats.nlm_order import in_nlm_order, superseded
 from meshstream_shared.formats.recognition import recognise
 from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.formats.source import Entry, Source, damage_named
 from meshstream_shared.intake import to_record
-from meshstream_shared.records import Citation, InputRecord
+from meshstream_shared.records import Citation, Deletion, InputRecord
+
+log = logging.getLogger(__name__)
 
 STANDARD_INPUT = Path("-")
 ORIGINAL = "original_lines"
@@ -23,6 +27,10 @@ ORIGINAL = "original_lines"
 
 Listener = Callable[[str], None]
 PathName = str | PathLike[str]
+
+
+class DamagedFileError(InputError):
+    """The rest of a file cannot be read, so an unknown number of records is missing."""
 
 
 def _raise(fault: str) -> None:
@@ -35,12 +43,24 @@ def read_records(
     on_notice: Listener | None = None,
     originals: bool = False,
 ) -> Iterator[InputRecord]:
-    """Stream every record of a file or folder, or of several in order; see `read_stream`."""
-    for path in input_files([paths] if isinstance(paths, str | PathLike) else paths):
-        piped = path == STANDARD_INPUT
-        with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
-            name = "standard input" if piped else str(path)
-            yield from read_stream(file, name, on_fault, on_notice, originals)
+    """Stream every record of a file or folder, or of several; see `input_files`, `read_stream`."""
+    listed = [paths] if isinstance(paths, str | PathLike) else paths
+    versions = Versions()
+    for path in input_files(listed, on_notice or log.warning):
+        for record in _until_damage(read_file(path, on_fault, on_notice, originals), on_fault):
+            # What follows a deletion may no longer know its version, and would take the paper away.
+            if not (versions.is_superseded(record) and isinstance(record, Deletion)):
+                yield record
+
+
+def read_file(
+    path: Path, on_fault: Listener, on_notice: Listener | None = None, originals: bool = False
+) -> Iterator[InputRecord]:
+    """As `read_stream`, but damage that ends the reading raises DamagedFileError."""
+    piped = path == STANDARD_INPUT
+    with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
+        name = "standard input" if piped else str(path)
+        yield from _records(file, name, on_fault, on_notice, originals)
 
 
 def read_stream(
@@ -55,8 +75,21 @@ def read_stream(
     `on_fault` hears of each unreadable record, with its place, and of damage that ends the
     reading. `originals` keeps MEDLINE and RIS records' own lines, for a writer of that format.
     """
+    return _until_damage(_records(stream, name, on_fault, on_notice, originals), on_fault)
+
+
+def _until_damage(records: Iterator[InputRecord], on_fault: Listener) -> Iterator[InputRecord]:
+    try:
+        yield from records
+    except DamagedFileError as error:
+        on_fault(str(error))
+
+
+def _records(
+    stream: IO[bytes], name: str, on_fault: Listener, on_notice: Listener | None, originals: bool
+) -> Iterator[InputRecord]:
     versions = Versions()
-    for entry in _entries(stream, name, on_fault, on_notice):
+    for entry in _entries(stream, name, on_notice):
         try:
             if isinstance(entry.fields, RecordError):
                 raise entry.fields
@@ -70,19 +103,24 @@ def read_stream(
             yield record
 
 
-def input_files(paths: Iterable[PathName]) -> list[Path]:
-    """The files that these paths stand for. A folder's come in name order, as NLM's must."""
-    files = []
+def input_files(paths: Iterable[PathName], on_notice: Listener = lambda _: None) -> list[Path]:
+    """The files that these paths stand for: a folder's in name order, and NLM's in NLM's.
+
+    A newer baseline in the folders replaces their older files, but never one that is named.
+    """
+    files, named = [], set()
     for path in map(Path, paths):
         if path != STANDARD_INPUT and not path.exists():
             raise InputError(f"{path}: no such file or folder")
         if path == STANDARD_INPUT or not path.is_dir():
             files.append(path)
+            named.add(path)
         elif found := sorted(each for each in path.rglob("*") if _is_data(each, path)):
             files += found
         else:
             raise InputError(f"{path}: the folder holds no files to read")
-    return files
+    old = superseded((each for each in files if each not in named), on_notice)
+    return in_nlm_order([each for each in files if each not in old])
 
 
 def _is_data(path: Path, folder: Path) -> bool:
@@ -96,13 +134,11 @@ def _is_data(path: Path, folder: Path) -> bool:
     )
 
 
-def _entries(
-    stream: IO[bytes], name: str, on_fault: Listener, on_notice: Listener | None
-) -> Iterator[Entry]:
+def _entries(stream: IO[bytes], name: str, on_notice: Listener | None) -> Iterator[Entry]:
     try:
         with damage_named():
             source = Source(stream, name, on_notice)
             # Named and not imported, so that a command loads only the libraries that it needs.
             yield from resolve_name(f"{__package__}.readers.{recognise(source)}")(source)
     except InputError as error:
-        on_fault(f"{name}: {error}")
+        raise DamagedFileError(f"{name}: {error}") from error

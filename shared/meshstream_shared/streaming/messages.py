@@ -6,7 +6,7 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from meshstream_shared.errors import RecordError
-from meshstream_shared.intake import decode_record, to_record
+from meshstream_shared.intake import decode_record, deletion_of
 from meshstream_shared.records import Deletion, Enriched, InputRecord, OutputRecord
 from meshstream_shared.streaming.topics import LARGEST_INPUT
 
@@ -63,7 +63,7 @@ def read_input(key: bytes | None, value: bytes | None) -> InputRecord:
     if value is not None:
         _check_size(value)
         return decode_record(value)
-    return to_record({"id": read_tombstone(key).id, "deleted": True})
+    return deletion_of(read_tombstone(key).id)
 
 
 def read_output(key: bytes | None, value: bytes | None) -> OutputRecord:

@@ -27,6 +27,7 @@ def download(
     from meshstream.nlm.mesh_edition import MeshEdition
     from meshstream.nlm.mirror import in_words, open_mirror
     from meshstream.nlm.pubmed_files import PubmedFolder
+    from meshstream_shared.formats.nlm_order import PubmedFile, in_spans
     from meshstream_shared.mesh.vocabulary import NLM_CREDIT
     from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
@@ -52,3 +53,9 @@ def download(
         )
         for file in () if dry_run else files:
             print(source.fetch(file, folder), flush=True)
+    held = filter(None, (PubmedFile.named(path.name) for path in folder.glob("*")))
+    if older := [file for file in held if file.year < files[-1].year]:
+        say(
+            f"{folder} also holds {in_spans(older)}, from before the {files[-1].year} baseline. "
+            "They are kept, and can be removed once you have all of that baseline."
+        )

@@ -9,7 +9,7 @@ from meshstream.cli.options import Files, Model, VocabularyFile
 app = typer.Typer()
 
 
-@app.command(epilog="Example: meshstream index baseline/ --search-url http://localhost:9200")
+@app.command(epilog="Example: meshstream index baseline/ updates/ --search-url http://host:9200")
 def index(
     files: Files,
     search_url: Annotated[

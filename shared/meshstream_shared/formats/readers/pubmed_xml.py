@@ -24,7 +24,8 @@ def read(source: Source) -> Iterator[Entry]:
             yield Entry(place, _book(element))
         else:
             for pmid in element.iterfind("PMID"):
-                yield Entry(place, {"pmid": pmid.text, "deleted": True})
+                fields = {"pmid": pmid.text, "version": pmid.get("Version"), "deleted": True}
+                yield Entry(place, fields)
 
 
 def _article(record: Element) -> dict[str, Any]:
