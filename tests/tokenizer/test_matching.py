@@ -58,6 +58,8 @@ def matches(title, abstract="", longest_only=True):
             "AA before; aplastic anemia (AA) and then AA",
             [("aplastic anemia", "D1"), ("AA", "D1"), ("AA", "D1")],
         ),
+        ("anemia (ANs) and ANs", [("anemia", "D2"), ("ANs", "D2"), ("ANs", "D2")]),
+        ("anemia (AN; 3), anemia [AN], anemia (AN-1), anemia (HB), AN, HB", [("anemia", "D2")] * 4),
     ],
 )
 def test_names_are_found_as_authors_write_them(text, expected):

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from meshstream.malignancy_tagger.lexicon import phrase
 from meshstream.malignancy_tagger.terminology import is_head
-from meshstream.malignancy_tagger.words import plain, stems
+from meshstream.malignancy_tagger.words import stems
 from meshstream_shared.records import Behavior
+from meshstream_shared.text.normalization import normalize
 
 _STATED: dict[Behavior, re.Pattern[str]] = {
     "benign": re.compile(r"\b(?:benign|non ?malignant|non ?cancerous)\b"),
@@ -36,7 +37,7 @@ def stated_before(text: str, start: int) -> str:
     before = text[max(start - _LEAD_IN, 0) : start].lower()
     if not any(sign in before for sign in ("nign", "lignant", "metastatic", "cancerous")):
         return ""
-    leading = _LEADING.search(" ".join(plain(before).split()) + " ")
+    leading = _LEADING.search(" ".join(normalize(before).split()) + " ")
     return leading[1] if leading else ""
 
 

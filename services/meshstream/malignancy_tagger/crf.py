@@ -14,7 +14,8 @@ from meshstream.malignancy_tagger.features import BIAS, MARKS, OFFSETS, Features
 from meshstream.malignancy_tagger.grams import GramTable
 from meshstream.malignancy_tagger.model import TAGS, WEIGHT_TYPE, TaggerModel
 
-# The cache starts afresh at this size, about 200,000 words, so a worker's memory stays flat.
+# The cache starts afresh at either size, so a worker's memory stays flat.
+CACHED_WORDS = 200_000
 CACHED_CHARACTERS = 2_000_000
 _CONTINUES = {TAGS.index("I"), TAGS.index("E")}
 _CLOSES = {TAGS.index("E"), TAGS.index("S")}
@@ -79,7 +80,7 @@ class Crf:
     def _rows(self, words: Iterable[str]) -> decoding.Integers:
         """Each word's row in the table. Looking a new word up gives it the next one."""
         interrupted = len(MARKS) + len(self._row) != len(self._forms)
-        if interrupted or self._characters > CACHED_CHARACTERS:
+        if interrupted or len(self._row) > CACHED_WORDS or self._characters > CACHED_CHARACTERS:
             self._forget()
         known = len(self._row)
         rows = np.fromiter(map(self._row.__getitem__, words), np.int64)

@@ -8,7 +8,8 @@ from functools import lru_cache
 from meshstream.malignancy_tagger.grams import grams
 from meshstream.malignancy_tagger.lexicon import Lexicon, TermMatcher, loose
 from meshstream.malignancy_tagger.terminology import is_head, is_lookalike
-from meshstream.malignancy_tagger.words import LONGEST_WORD, acronym, plain, stem
+from meshstream.malignancy_tagger.words import LONGEST_WORD, acronym, stem
+from meshstream_shared.text.normalization import normalize
 
 REACH = 2
 """How many tokens to each side a word's features bear on. Its n-grams bear on one."""
@@ -37,7 +38,7 @@ class Features:
 
     def of_word(self, word: str) -> tuple[list[str], str, str]:
         """The whole word's features, the spelling whose n-grams count too, and the loose form."""
-        written = plain(word[:LONGEST_WORD])
+        written = normalize(word[:LONGEST_WORD])
         lower, form = written.lower(), stem(word)
         shape = _shape(written.encode("ascii", "replace").translate(_SHAPE))
         whole = [f"word:{lower}", f"stem:{form}", shape]

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, groupby
+from functools import reduce
+from itertools import chain, groupby
+from operator import or_
 
 from meshstream.malignancy_tagger.terminology import (
     CONNECTORS,
@@ -19,6 +21,7 @@ _NEOPLASMS_TREE = "C04"
 _UNSPOKEN = SILENT | {"of", "in", "(", ")"}
 _MOST_WORDS = 8
 _MOST_PARTS = 12
+_ALL_TERMS = ~0
 # MeSH files a cancer under its site. These heads may stand in for a mention's own, best first.
 _BY_SITE = ("cancer", "neoplasm", "tumor")
 _STAND_INS = {
@@ -56,7 +59,18 @@ def link_index(descriptors: Iterable[Descriptor]) -> dict[str, str]:
 class Linker:
     def __init__(self, index: dict[str, str]) -> None:
         self._index = index
-        self._known = {word for bag in index for word in bag.split()}
+        # For each word, a bit for every term that has it or a head that may stand in for it.
+        self._terms_with: dict[str, int] = {}
+        for bit, bag in enumerate(index):
+            for word in bag.split():
+                self._terms_with[word] = self._terms_with.get(word, 0) | 1 << bit
+        self._terms_with |= {
+            word: reduce(
+                or_,
+                (self._terms_with.get(each, 0) for each in (word, *_stand_ins(word, beside=True))),
+            )
+            for word in (*_STAND_INS, *_AT_SITE)
+        }
 
     def link(self, name: str) -> list[str]:
         """One UI for each neoplasm that the name lists, in its order; none where unsure."""
@@ -71,17 +85,17 @@ class Linker:
     def _closest(self, own: list[str], shared: list[str]) -> str | None:
         """The longest term within the words. It must use one of `own`, which `shared` completes."""
         words = [*own, *shared]
-        usable = [w for w in dict.fromkeys(words) if w in self._known or _stand_ins(w, beside=True)]
+        usable = [word for word in dict.fromkeys(words) if word in self._terms_with]
         described = all(
             word.removeprefix("non") in QUALIFIERS or word.isdigit() or _is_named(word)
             for word in words
         )
         # Reversed, so that of two equally good terms the one nearer the head comes first.
-        usable = usable[: -_MOST_WORDS - 1 : -1]
-        for size in range(len(usable), 0, -1):
+        subsets = self._subsets(usable[: -_MOST_WORDS - 1 : -1])
+        for _, same_size in groupby(sorted(subsets, key=len, reverse=True), len):
             choices = [
                 chosen
-                for chosen in combinations(usable, size)
+                for chosen in same_size
                 if not set(own).isdisjoint(chosen)
                 # "Müllerian cancer" is some neoplasm, but to say only that would mislead.
                 and (described or not _VAGUE.issuperset(chosen))
@@ -92,6 +106,14 @@ class Linker:
                 if ui := self._index.get(_bag(bag)):
                     return ui
         return None
+
+    def _subsets(self, words: list[str]) -> list[tuple[str, ...]]:
+        """The combinations of the words, in `itertools`' order, that some term could hold."""
+        subsets: list[tuple[tuple[str, ...], int]] = [((), _ALL_TERMS)]
+        for word in reversed(words):
+            extended = (((word, *rest), terms & self._terms_with[word]) for rest, terms in subsets)
+            subsets = [(subset, terms) for subset, terms in extended if terms] + subsets
+        return [subset for subset, _ in subsets if subset]
 
 
 def _words(name: str) -> list[str]:

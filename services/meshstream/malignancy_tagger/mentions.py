@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, count, pairwise
 from typing import NamedTuple
 
-from meshstream.malignancy_tagger.abbreviations import Definition, definitions, singular
 from meshstream.malignancy_tagger.crf import Crf, Run
 from meshstream.malignancy_tagger.false_friends import is_false_friend
 from meshstream.malignancy_tagger.lexicon import Lexicon, phrase
@@ -14,11 +13,15 @@ from meshstream.malignancy_tagger.model import TaggerModel
 from meshstream.malignancy_tagger.terminology import ORGAN_OF
 from meshstream.malignancy_tagger.words import Passage, stem, tokens
 from meshstream_shared.records import TEXT_FIELDS, Citation, TextField
+from meshstream_shared.text.abbreviations import Definition, definitions, singular
+from meshstream_shared.text.occurrences import distinct_first
 
 _WORD = re.compile(r"\w+")
 _TWO_WORDS = re.compile(r"\w+\s\w+")
 _PREPOSITION = re.compile(r"\b(?:of|in(?! situ)|for|on|against)\s", re.IGNORECASE)
 _COMPLEMENT = re.compile(r" (?:of|in situ|type|multiforme)\b")
+MAX_MENTIONS = 5_000
+"""For one citation. It keeps a result within a Kafka message, and real ones have under 100."""
 LONGEST_NAME = 300
 _LONGEST_KIND = 4
 
@@ -66,11 +69,15 @@ class MentionFinder:
             for definition in definitions(passage.text):
                 meaning = _meaning(definition, passage.text, found[field])
                 meanings.setdefault(singular(definition.short), meaning)
-        return [
+        mentions = [
             mention
             for field, passage in passages.items()
             for mention in _with_abbreviations(field, passage, found[field], meanings)
         ]
+        if len(mentions) <= MAX_MENTIONS:
+            return mentions
+        kept = distinct_first((mention.name for mention in mentions), MAX_MENTIONS)
+        return [mentions[index] for index in kept]
 
     def _tagged(self, field: TextField, passage: Passage, runs: list[Run]) -> Iterator[Mention]:
         taken = 0

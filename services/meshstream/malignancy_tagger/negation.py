@@ -7,8 +7,8 @@ but modifiers, or other items of a list, stands between the two.
 
 import re
 
-from meshstream.malignancy_tagger.abbreviations import long_form_before
-from meshstream.malignancy_tagger.words import plain
+from meshstream_shared.text.abbreviations import long_form_before
+from meshstream_shared.text.normalization import normalize
 
 _WINDOW = 140
 _SIGN = (
@@ -94,7 +94,8 @@ def is_negated(text: str, start: int, end: int) -> bool:
         start = long_form.start
     before = _tidy(text[max(start - _WINDOW, 0) : start])
     after = _SHORT_FORM.sub("", _tidy(text[end : end + _WINDOW]))
-    if _DENIED_BY_PREFIX.search(before[-5:]) or _DENIES_ITSELF.fullmatch(plain(text[start:end])):
+    mention = normalize(text[start:end])
+    if _DENIED_BY_PREFIX.search(before[-5:]) or _DENIES_ITSELF.fullmatch(mention):
         return True
     if _IN_VAIN.match(after) and _SEARCH.search(before):
         return True
@@ -122,5 +123,5 @@ def _reaches(cue: re.Match[str], before: str, after: str) -> bool:
 
 def _tidy(text: str) -> str:
     """Lower case, but for nitric oxide's NO in text that is not all capitals."""
-    text = " ".join(f"|{plain(text)}|".split())[1:-1].replace("n't ", " not ")
+    text = " ".join(f"|{normalize(text)}|".split())[1:-1].replace("n't ", " not ")
     return (text if text.isupper() else text.replace("NO ", "nitric-oxide ")).lower()

@@ -14,22 +14,24 @@ from meshstream.malignancy_tagger.linking import Linker, link_index
 from meshstream.malignancy_tagger.mentions import LONGEST_NAME, Mention, MentionFinder
 from meshstream.malignancy_tagger.model import TaggerModel, read_model
 from meshstream.malignancy_tagger.negation import is_negated
-from meshstream.malignancy_tagger.words import acronym, plain
+from meshstream.malignancy_tagger.words import acronym
 from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.formats.tagged import Tagged
 from meshstream_shared.intake import as_citation, as_record
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import Behavior, Citation, Deletion, InputRecord, Malignancy
-from meshstream_shared.runtime.batching import batched
+from meshstream_shared.runtime.batching import batched, batched_by_size
 from meshstream_shared.settings import Settings
+from meshstream_shared.text.normalization import normalize
 from meshstream_shared.work import Work
 
 PART = "malignancy-tagger"
 FORMAT = PartFormat("crf-tagger", 1)
 _MODEL_FILE = "model.tagger"
 _WORD = re.compile(r"\w+")
+_STREAMED_RECORDS = 32
 # Enough to share the cost of new words, and few enough for the tokens to stay in the CPU's cache.
-_BATCH_SIZE = 32
+_BATCH_CHARACTERS = 50_000
 
 
 class MalignancyTagger:
@@ -60,7 +62,7 @@ class MalignancyTagger:
         self, records: Iterable[InputRecord | Mapping[str, Any]]
     ) -> Iterator[Tagged | Deletion]:
         """Tag any number of records lazily and in order. Deletions pass through."""
-        for batch in batched(map(as_record, records), _BATCH_SIZE):
+        for batch in batched(map(as_record, records), _STREAMED_RECORDS):
             tagged = self._tag_all([each for each in batch if isinstance(each, Citation)])
             for each in batch:
                 yield each if isinstance(each, Deletion) else Tagged.of(each, next(tagged))
@@ -69,7 +71,7 @@ class MalignancyTagger:
         return next(self._tag_all([as_citation(citation)]))
 
     def _tag_all(self, citations: Sequence[Citation]) -> Iterator[list[Malignancy]]:
-        for batch in batched(citations, _BATCH_SIZE):
+        for batch in batched_by_size(citations, _characters_in, _BATCH_CHARACTERS):
             for citation, mentions in zip(batch, self._finder.find(batch), strict=True):
                 yield [self._described(each, citation.text_of(each.field)) for each in mentions]
 
@@ -88,11 +90,15 @@ class MalignancyTagger:
         )
 
     def _look_up(self, name: str, stated: str) -> tuple[list[str], Behavior]:
-        name = _WORD.sub(lambda word: self._spelled_out(word[0]), plain(name))
+        name = _WORD.sub(lambda word: self._spelled_out(word[0]), normalize(name))
         return self._linker.link(name), behavior_of(f"{stated} {name}", self._lexicon.terms)
 
     def _spelled_out(self, word: str) -> str:
         return self._lexicon.acronyms.get(acronym(word) or "") or word
+
+
+def _characters_in(citation: Citation) -> int:
+    return len(citation.title) + len(citation.abstract)
 
 
 def add_to_bundle(bundle: BundleWriter, vocabulary: Vocabulary, tagger: Path | None = None) -> None:

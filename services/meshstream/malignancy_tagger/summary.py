@@ -7,7 +7,6 @@ from typing import IO, Literal
 
 import msgspec
 
-from meshstream.malignancy_tagger.words import plain
 from meshstream_shared.formats.names import Format
 from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.formats.tagged import Tagged
@@ -15,6 +14,7 @@ from meshstream_shared.formats.writers.delimited import row_writer
 from meshstream_shared.formats.writers.wording import one_line
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Deletion
+from meshstream_shared.text.normalization import normalize
 
 FORMATS = (Format.TABLE, Format.JSONL, Format.JSON, Format.CSV, Format.TSV)
 _Found = tuple[str, tuple[str, ...]]
@@ -37,7 +37,7 @@ def summarize(records: Iterable[Tagged | Deletion], vocabulary: Vocabulary) -> l
         current.pop(record.id, None)
         if isinstance(record, Tagged) and record.malignancies:
             current[record.id] = [
-                (" ".join(plain(each.text).lower().split()), tuple(each.mesh_uis))
+                (" ".join(normalize(each.text).lower().split()), tuple(each.mesh_uis))
                 for each in record.malignancies
             ]
     # An abbreviation may be linked differently from one text to the next: show its usual link.

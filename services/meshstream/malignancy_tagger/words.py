@@ -1,29 +1,16 @@
 """Tokens, and the forms under which their spellings compare equal."""
 
 import re
-import unicodedata
 from functools import cached_property
 
-# Soft hyphens and zero-width characters come with text that was copied from a PDF or a page.
-_INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
-_ACCENTS = "\u0300-\u036f"
+from meshstream_shared.text.caching import text_cache
+from meshstream_shared.text.normalization import ACCENTS, INVISIBLE, normalize
+from meshstream_shared.text.stemming import ONCOLOGY
+
 # "antitumor" is cut as "anti-tumor" is, since some corpora tag its second half.
 _PREFIX = "[aA]nti(?=tumo|cancer)"
-_TOKEN = re.compile(rf"{_PREFIX}|\w+(?:[{_ACCENTS}]+\w*|[{_INVISIBLE}]+\w+)*|[^\s{_INVISIBLE}]")
+_TOKEN = re.compile(rf"{_PREFIX}|\w+(?:[{ACCENTS}]+\w*|[{INVISIBLE}]+\w+)*|[^\s{INVISIBLE}]")
 _ASCII_SIGNS = [(sign, f" {sign} ") for sign in map(chr, range(128)) if re.match(r"[^\w\s]", sign)]
-_UNSEEN = re.compile(f"[{_ACCENTS}{_INVISIBLE}]")
-_PUNCTUATION = str.maketrans("‐‑‒–−‘’ʼ`", "-----''''")
-_BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=tumo)u")
-_IRREGULAR = {
-    "metastases": "metastasis",
-    "micrometastases": "micrometastasis",
-    "nevi": "nevus",
-    "testes": "testis",
-    "leucemia": "leukemia",
-    "leucemias": "leukemia",
-    "hodgkins": "hodgkin",
-    "kaposis": "kaposi",
-}
 LONGEST_WORD = 48
 
 
@@ -61,29 +48,10 @@ def tokens(text: str) -> list[str]:
     return text.split()
 
 
-def plain(text: str) -> str:
-    """Without accents, ligatures, invisible characters or typographic punctuation."""
-    if text.isascii():
-        return text
-    return _UNSEEN.sub("", unicodedata.normalize("NFKD", text)).translate(_PUNCTUATION)
-
-
+@text_cache
 def stem(word: str) -> str:
     """Lower case, singular and American: "Leukaemias" is "leukemia"."""
-    folded = plain(word[:LONGEST_WORD]).lower()
-    if "ae" in folded or "oe" in folded or "mour" in folded:
-        folded = _BRITISH.sub("", folded)
-    if not folded.endswith(("s", "mata", "cemia")):
-        return folded
-    if folded in _IRREGULAR:
-        return _IRREGULAR[folded]
-    if len(folded) > 5 and folded.endswith("ies"):
-        return f"{folded[:-3]}y"
-    if folded.endswith("omatoses"):
-        return f"{folded[:-2]}is"
-    if folded.endswith("omata"):
-        return folded[:-2]
-    return folded.removesuffix("s") if len(folded) > 3 and folded[-2] not in "sui" else folded
+    return ONCOLOGY.stem(normalize(word[:LONGEST_WORD]).lower())
 
 
 def stems(text: str) -> list[str]:

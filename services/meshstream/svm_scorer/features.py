@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from meshstream_shared.arrays.lexicon import Keys, Tokens
 from meshstream_shared.arrays.sparse import Sparse, starts_of
+from meshstream_shared.text.caching import text_cache
 from meshstream_shared.work import MATCH, Work, unpack
 
 
@@ -75,7 +75,7 @@ def _owners(text: Tokens) -> NDArray[np.int64]:
     return np.repeat(np.arange(len(text.starts) - 1), np.diff(text.starts))
 
 
-@lru_cache(1 << 14)
+@text_cache
 def _journal_words(journal: str) -> str:
     """The starts of its words, on which "J Neurosci" and "The Journal of Neuroscience" agree."""
     name = re.split(r" [:=(]", journal.lower())[0]

@@ -1,8 +1,10 @@
 """One spelling for each word, and its stem for searching."""
 
 import re
-import unicodedata
-from functools import lru_cache
+
+from meshstream_shared.text.caching import text_cache
+from meshstream_shared.text.normalization import decompose
+from meshstream_shared.text.stemming import GENERAL
 
 # A word takes in its possessive ending, combining accents and soft hyphens. The group makes
 # `split` return the gaps and the words in turn.
@@ -32,72 +34,31 @@ _GREEK = str.maketrans(
         )
     )
 )
-_BRITISH = (
-    (re.compile(r"(?<=[a-z]{3})our(?=s?$|al|ed|ing|igen)"), "or"),
-    (re.compile(r"(?<=[a-z]{4})is(?=ation|ed$|ing$)"), "iz"),
-    (re.compile(r"ae(?=m|di|sth|c|tio|v)|^oe(?=[ds])|(?<=[hnf])oe(?=a|t[au])"), "e"),
-    (re.compile(r"(?<=cent|[a-z]met)re(?=s?$)|(?<=fib|tit|lit)re(?=s?$)"), "er"),
-    (re.compile("sulph"), "sulf"),
-)
-# Most words fit none of those, which one search can tell.
-_MAYBE_BRITISH = re.compile(r"our|is[aei]|[ao]e|res?$|sulph")
-_IRREGULAR = {
-    "analyses": "analysis",
-    "bacteria": "bacterium",
-    "calves": "calf",
-    "children": "child",
-    "diagnoses": "diagnosis",
-    "feet": "foot",
-    "fungi": "fungus",
-    "ganglia": "ganglion",
-    "men": "man",
-    "metastases": "metastasis",
-    "mice": "mouse",
-    "mitochondria": "mitochondrion",
-    "nuclei": "nucleus",
-    "prostheses": "prosthesis",
-    "sera": "serum",
-    "stenoses": "stenosis",
-    "teeth": "tooth",
-    "testes": "testis",
-    "women": "woman",
-}
-_PLURALS = (
-    (re.compile(r"(?<=..)ies$"), "y"),
-    (re.compile(r"(?:(?<=ss|sh|ch)|(?<=x)|(?<=[rnt]us))es$"), ""),
-    (re.compile(r"(?<=[a-z]{2}[^ius])s$"), ""),
-    (re.compile(r"(?<=...)ae$"), "a"),
-)
 _SUFFIX = re.compile(
     r"(?<=[a-z]{4})"
     r"(?:iz(?:ation|ing|ed|e)|at(?:ion|ing|ive|ory|ed|e)|ically|ical|ally|ing|ion|ity|ive|ous"
     r"|ial|ian|ium|ed|ic|al|ar|ia|is|us|um|ly|[aeiy])$"
 )
-_CACHED_WORDS = 1 << 17
+# In UTF-8 bytes a character. A ligature that stands for a whole phrase, as U+FDFA does, would make
+# the record many times the size of its text.
+_MAX_EXPANSION = 10
 
 
-@lru_cache(_CACHED_WORDS)
+@text_cache
 def form_of(word: str) -> str:
     """Lower case, American, singular and without accents. Never empty, and holds no space."""
     word = _POSSESSIVE.sub("", word)
     form = word.casefold()
     if not form.isascii():
-        letters = unicodedata.normalize("NFKD", word).casefold().translate(_GREEK)
-        form = "".join(filter(str.isalnum, letters)) or form
+        letters = "".join(filter(str.isalnum, decompose(word).casefold().translate(_GREEK)))
+        if 0 < len(letters.encode()) <= _MAX_EXPANSION * len(word):
+            form = letters
     if word.isupper() and len(word) <= 4:
         return form  # AIDS is no plural
-    if form in _IRREGULAR:
-        return _IRREGULAR[form]
-    for plural, singular in _PLURALS if form.endswith(("s", "ae")) else ():
-        form, changed = plural.subn(singular, form)
-        if changed:
-            break
-    for british, american in _BRITISH if _MAYBE_BRITISH.search(form) else ():
-        form = british.sub(american, form)
-    return form
+    return GENERAL.stem(form)
 
 
-@lru_cache(_CACHED_WORDS)
+@text_cache
 def term_of(form: str) -> str:
     """A light stem, or nothing for a word that is no use in a search."""
     if len(form) < 2 or form in STOP_WORDS or form.isdigit():

@@ -1,13 +1,23 @@
 """Finds the vocabulary's phrases in text, and the abbreviations that the text gives them."""
 
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from meshstream.tokenizer.phrases import MAX_WORDS, Phrases
 from meshstream_shared.arrays.kernels import kernel
-from meshstream_shared.arrays.lexicon import HASH_SEED, Keys, extended, number_of, scrambled
+from meshstream_shared.arrays.lexicon import (
+    HASH_SEED,
+    Keys,
+    Tokens,
+    as_bytes,
+    extended,
+    number_of,
+    scrambled,
+)
+from meshstream_shared.text.abbreviations import bracketed_words
 from meshstream_shared.work import MatchKind
 
 # The columns of `find_phrases`.
@@ -28,6 +38,40 @@ class Words(NamedTuple):
     form_keys: Keys
     text_starts: NDArray[np.int64]
     """The first word of each text."""
+    in_parentheses: NDArray[np.bool_]
+    """Whether the word stands alone between "(" and ")"."""
+
+    @classmethod
+    def of(cls, texts: list[str], pieces: list[list[str]], forms: list[str]) -> Self:
+        """For each text, `pieces` has its gaps and words in turn, and `forms` its spaced forms."""
+        # Each text has one gap more than it has words. A line break after it evens the count, so
+        # that the gaps stay at even places across the whole batch.
+        evened = chain.from_iterable(chain.from_iterable((each, "\n") for each in pieces))
+        bounds = np.cumsum(np.fromiter(map(len, evened), np.int64))
+        is_word = np.ones(len(bounds) // 2, bool)
+        is_word[np.cumsum([len(each) // 2 + 1 for each in pieces], dtype=np.int64) - 1] = False
+        starts, ends = bounds[0::2][is_word], bounds[1::2][is_word]
+        joined = "".join(f"{text}\n" for text in texts)
+        tokens = Tokens.of(forms)
+        return cls(
+            characters=np.frombuffer(bytearray(joined, "utf-32-le", "surrogatepass"), np.uint32),
+            starts=starts,
+            ends=ends,
+            form_bytes=as_bytes("".join(f"{each} " for each in forms if each)),
+            form_keys=tokens.keys,
+            text_starts=tokens.starts,
+            in_parentheses=_in_parentheses(joined, starts, ends),
+        )
+
+
+def _in_parentheses(
+    text: str, starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    end_at = np.zeros(len(text), np.int32)
+    for match in bracketed_words(text):
+        if match[0] == f"({match[1]})":
+            end_at[match.start(1)] = match.end(1)
+    return np.equal(end_at[starts], ends)
 
 
 @kernel
@@ -108,11 +152,10 @@ def _ends_clause(words: Words, word: int) -> Any:
 
 @kernel
 def _abbreviates(words: Words, word: int, first: int) -> Any:
-    """Whether the word stands in parentheses and starts like the phrase before it."""
+    """Whether the word is a short form of the phrase before it, which begins at word `first`."""
     characters = words.characters
     return (
-        characters[words.starts[word] - 1] == ord("(")
-        and characters[words.ends[word]] == ord(")")
+        words.in_parentheses[word]
         and characters[words.starts[word]] | 32 == characters[words.starts[first]] | 32
         and _is_capitalized(words, word)
     )

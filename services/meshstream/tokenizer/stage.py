@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,6 @@ from meshstream.tokenizer.matcher import Words, find_phrases
 from meshstream.tokenizer.phrases import Phrases, names_of
 from meshstream.tokenizer.schemes import NORMALIZED, SCHEMES
 from meshstream.tokenizer.terms import LIGHT_STEMS, TERM_SCHEMES
-from meshstream_shared.arrays.lexicon import Tokens, as_bytes
 from meshstream_shared.arrays.sparse import starts_of
 from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.errors import BundleError
@@ -21,10 +19,13 @@ from meshstream_shared.mesh.check_tags import AGE_GROUPS
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import TEXT_FIELDS
 from meshstream_shared.settings import Settings
+from meshstream_shared.text.occurrences import distinct_first
 from meshstream_shared.work import MATCH, MatchKind, Work, pack
 
 PART = "tokenizer"
 FORMAT = PartFormat("phrase-matcher", 2)
+MAX_MATCHES = 10_000
+"""For one citation. Real text has about 3,000 in 100,000 characters."""
 
 
 class Schemes(Struct, frozen=True):
@@ -93,7 +94,7 @@ class Tokenizer:
         ]
 
     def _matches(self, texts: list[str], pieces: list[list[str]], forms: list[str]) -> list[bytes]:
-        words = _words(texts, pieces, forms)
+        words = Words.of(texts, pieces, forms)
         phrase, first, last, kind, longest = find_phrases(words, self.phrases).T
         text = np.searchsorted(words.text_starts, first, side="right") - 1
         offset = starts_of([len(each) + 1 for each in texts])[text]
@@ -113,19 +114,19 @@ class Tokenizer:
         age_text, ages = self._ages(texts)
         text = np.concatenate([text, age_text])
         order = np.argsort(text, kind="stable")
-        return pack(np.concatenate([named, ages])[order], text[order] // 2, len(texts) // 2)
+        packed = pack(np.concatenate([named, ages])[order], text[order] // 2, len(texts) // 2)
+        return list(map(_limited, packed))
 
     def _ages(self, texts: list[str]) -> tuple[NDArray[np.int64], NDArray[Any]]:
-        found = [
+        """The number of the text that states each age, and its MATCH record."""
+        found = (
             (place, (self._age_rows[ui], -1, start, end, place % 2, 0, MatchKind.AGE, 1))
             for place, text in enumerate(texts)
             for ui, start, end in age_groups_in(text)
             if ui in self._age_rows
-        ]
-        return (
-            np.array([place for place, _ in found], np.int64),
-            np.array([match for _, match in found], MATCH),
         )
+        ages = np.fromiter(found, [("text", np.int64), ("match", MATCH)])
+        return ages["text"], ages["match"]
 
 
 def schemes_of(bundle: Bundle) -> Schemes:
@@ -143,20 +144,9 @@ def schemes_of(bundle: Bundle) -> Schemes:
     return schemes
 
 
-def _words(texts: list[str], pieces: list[list[str]], forms: list[str]) -> Words:
-    # Each text has one gap more than it has words. A line break after it evens the count, so
-    # that the gaps stay at even places across the whole batch.
-    evened = chain.from_iterable(chain.from_iterable((each, "\n") for each in pieces))
-    bounds = np.cumsum(np.fromiter(map(len, evened), np.int64))
-    is_word = np.ones(len(bounds) // 2, bool)
-    is_word[np.cumsum([len(each) // 2 + 1 for each in pieces], dtype=np.int64) - 1] = False
-    tokens = Tokens.of(forms)
-    characters = bytearray("".join(f"{text}\n" for text in texts), "utf-32-le", "surrogatepass")
-    return Words(
-        characters=np.frombuffer(characters, np.uint32),
-        starts=bounds[0::2][is_word],
-        ends=bounds[1::2][is_word],
-        form_bytes=as_bytes("".join(f"{each} " for each in forms if each)),
-        form_keys=tokens.keys,
-        text_starts=tokens.starts,
-    )
+def _limited(packed: bytes) -> bytes:
+    """One citation's MATCH records, without the repeats that take it past the limit."""
+    if len(packed) <= MAX_MATCHES * MATCH.itemsize:
+        return packed
+    matches = np.frombuffer(packed, MATCH)
+    return matches[distinct_first(matches["row"].tolist(), MAX_MATCHES)].tobytes()

@@ -24,7 +24,8 @@ _TAGS = """
     ROF RPF RPI SB SFM SI SO SPIN STAT TA TI TT UIN UOF VI VTI
 """
 _KNOWN = frozenset(_TAGS.split())
-_DOI = re.compile(r"(\S+) \[doi\]")
+# Tried only where a word starts, or one long word would take quadratic time.
+_DOI = re.compile(r"(?<!\S)(\S+) \[doi\]")
 
 
 def read(source: Source) -> Iterator[Entry]:

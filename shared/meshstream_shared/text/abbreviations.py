@@ -1,19 +1,25 @@
-"""Abbreviations that a text defines, by the method of Schwartz and Hearst (2003)."""
+"""Abbreviations that a text defines.
+
+`bracketed_words` finds where one may be defined. `definitions` then finds its long form among the
+words before it, as Schwartz and Hearst (2003) do. The tokenizer takes the MeSH phrase that it has
+just matched for the long form, since the features of stored bundles count matches made that way.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from meshstream.malignancy_tagger.words import plain
+from meshstream_shared.text.normalization import normalize
 
-_BRACKETED = re.compile(r"[(\[（]\s?(\w[\w\-‐‑/+]{1,11})\s?[)\]）;,]")
+_BRACKETED_WORD = re.compile(r"[(\[（]\s?(\w[^\s()\[\]（）;,]*+)\s?[)\]）;,]")
+_SHORT_FORM = re.compile(r"\w[\w\-‐‑/+]{1,11}")
 _LONG_FORM_BRACKETED = re.compile(r"\(([^\W\d][\w ,'’‐‑-]{5,118})\)")
 _LAST_WORD = re.compile(r"(?<![\w-])(\w[\w-]{1,11}) $")
 _CLAUSE_END = re.compile(r".*(?:[.;:!?]\s|[()\[\]])", re.DOTALL)
 _WORD = re.compile(r"\w+")
 # "ovarian cancer (OR, 1.4)" defines nothing, though the letters fit.
 _STATISTICS = {"OR", "HR", "RR", "CI", "SD", "SE", "SIR", "SMR", "AUC"}
-_LONGEST = 120
+_MAX_LONG_FORM = 120
 
 
 class Definition(NamedTuple):
@@ -24,9 +30,14 @@ class Definition(NamedTuple):
     end: int
 
 
+def bracketed_words(text: str) -> Iterator[re.Match[str]]:
+    """Each "(GC)", "[GC]" or "(GC; ...", with the word as group 1."""
+    return _BRACKETED_WORD.finditer(text)
+
+
 def definitions(text: str) -> Iterator[Definition]:
     """Those of the form "gastric cancer (GC)", then those of the form "GC (gastric cancer)"."""
-    for match in _BRACKETED.finditer(text):
+    for match in bracketed_words(text):
         if definition := _defined_before(text, match):
             yield definition
     for match in _LONG_FORM_BRACKETED.finditer(text):
@@ -38,7 +49,7 @@ def definitions(text: str) -> Iterator[Definition]:
 
 def long_form_before(text: str, start: int, end: int) -> Definition | None:
     """The definition, if these characters are the short form in its brackets."""
-    match = _BRACKETED.match(text, max(start - 1, 0))
+    match = _BRACKETED_WORD.match(text, max(start - 1, 0))
     return _defined_before(text, match) if match and match.span(1) == (start, end) else None
 
 
@@ -47,7 +58,9 @@ def singular(short: str) -> str:
 
 
 def _defined_before(text: str, bracketed: re.Match[str]) -> Definition | None:
-    opening = max(bracketed.start() - _LONGEST, 0)
+    if not _SHORT_FORM.fullmatch(bracketed[1]):
+        return None
+    opening = max(bracketed.start() - _MAX_LONG_FORM, 0)
     if clause_end := _CLAUSE_END.match(text, opening, bracketed.start()):
         opening = clause_end.end()
     return _defined(bracketed[1], text, opening, bracketed.start())
@@ -58,9 +71,9 @@ def _defined(short: str, text: str, start: int, end: int) -> Definition | None:
     # "Pca" is an abbreviation, but a longer word with one capital is a name.
     if short in _STATISTICS or short == short.lower() or (len(short) > 3 and short[1:].islower()):
         return None
-    letters = [each for each in plain(singular(short)).lower() if each.isalnum()]
+    letters = [each for each in normalize(singular(short)).lower() if each.isalnum()]
     words = list(_WORD.finditer(text, start, end))[-min(len(letters) + 5, 2 * len(letters)) :]
-    first = _first_word(short, letters, [plain(word[0]).lower() for word in words])
+    first = _first_word(short, letters, [normalize(word[0]).lower() for word in words])
     return None if first is None else Definition(short, words[first].start(), words[-1].end())
 
 

@@ -1,0 +1,87 @@
+"""The longest texts, at their worst, through the six stages and the messages between them."""
+
+import sys
+
+import msgspec
+import numpy as np
+import pytest
+
+from meshstream.malignancy_tagger.mentions import MAX_MENTIONS
+from meshstream.serving import wire
+from meshstream.steps import STEPS
+from meshstream.tokenizer.forms import WORD, form_of
+from meshstream.tokenizer.stage import MAX_MATCHES
+from meshstream_shared import intake
+from meshstream_shared.mesh.check_tags import AGED
+from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation
+from meshstream_shared.streaming.topics import ENRICHED
+from meshstream_shared.work import MATCH, Work
+from tests.support import corpus
+
+# JSON takes six bytes for this character.
+ESCAPED = "\x01"
+LARGEST_FIELDS = {
+    **dict.fromkeys(
+        ("id", "doi", "source_id", "journal", "indexing_method", "batch"),
+        ESCAPED * intake.MAX_LABEL_CHARACTERS,
+    ),
+    **dict.fromkeys(("mesh", "mti"), (ESCAPED * intake.MAX_HEADING_CHARACTERS,)),
+    "metadata": {"": [0.5] * (intake.MAX_METADATA_BYTES // 4 - 2)},
+}
+
+
+def longest(unit, opening="", ending=""):
+    room = MAX_TEXT_CHARACTERS - len(opening) - len(ending)
+    return opening + unit * (room // len(unit)) + ending
+
+
+WORST_TEXTS = {
+    "ages": longest("70y " * 15 + "age "),
+    "matches and mentions": longest("BC ", "breast cancer (BC) "),
+    "mentions with no gaps": longest("C+", "cancer (C+) "),
+    "an escaped mention": longest("\x1f", "breast", "cancer"),
+    "escapes": longest(ESCAPED),
+    "combining marks": "a" + "\u0301" * 49_990 + "\u0316" * 49_990 + " carcinoma",
+    "phrase ligatures": longest("\ufdfa"),
+    "syllables that decompose": longest("\ud7a3"),
+}
+
+
+@pytest.mark.parametrize("text", WORST_TEXTS.values(), ids=WORST_TEXTS)
+def test_every_stages_result_fits_in_a_message(pipeline, text):
+    citation = intake.to_record({"abstract": text, **LARGEST_FIELDS})
+    work = Work(citation)
+    for step in STEPS:
+        (work,) = pipeline.stages[step.name].process([work])
+        message = wire.encode(step.writes, work)
+        assert len(message) < 3 << 20
+        if step.writes != ENRICHED:
+            work = msgspec.msgpack.decode(message, type=Work)
+    assert message == msgspec.json.encode(pipeline.annotate(citation))
+
+
+def test_no_character_swells_a_word_more_than_tenfold():
+    letters = filter(WORD.fullmatch, map(chr, range(sys.maxunicode + 1)))
+    assert max(len(form_of(letter).encode()) for letter in letters) <= 10
+
+
+def test_matches_past_the_limit_lose_repeats_and_no_heading(pipeline):
+    tokenizer = pipeline.stages["tokenizer"]
+    crowded, plain = (
+        Work(Citation(id="1", title="", abstract=text))
+        for text in (longest("gout ", ending="and asthma at age 70 years"), "gout and gout")
+    )
+    together = tokenizer.process([plain, crowded, plain])
+    assert together == [tokenizer.process([work])[0] for work in (plain, crowded, plain)]
+    rows = np.frombuffer(together[1].matches, MATCH)["row"].tolist()
+    row_of = pipeline.bundle.vocabulary.row_of
+    gout, asthma, aged = (row_of[ui] for ui in (corpus.GOUT, corpus.ASTHMA, AGED))
+    assert rows == [gout] * (MAX_MATCHES - 2) + [asthma, aged]
+
+
+def test_mentions_past_the_limit_lose_repeats_and_no_wording(tagger):
+    text = longest("BC ", "We saw breast cancer (BC). ", "and men with melanoma.")
+    mentions = tagger.tag({"abstract": text})
+    assert len(mentions) == MAX_MENTIONS
+    assert (mentions[0].text, mentions[-1].text) == ("breast cancer", "melanoma")
+    assert [each.start for each in mentions] == sorted(each.start for each in mentions)
