@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 import pytest
 
+from meshstream.serving.bundle_cache import BundleCache
 from meshstream.serving.canary import canary
 from meshstream.serving.handler import BrokenStageError, StageHandler
-from meshstream.serving.shelf import Shelf
+from meshstream.serving.worker import link_of
 from meshstream.steps import STEPS
 from meshstream.svm_scorer import SvmScorer
 from meshstream_shared.bundle import Bundle
@@ -18,7 +19,7 @@ from meshstream_shared.errors import OutageError
 from meshstream_shared.records import Citation
 from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
-from meshstream_shared.streaming.relay import relay
+from meshstream_shared.streaming.relay import Relay
 from meshstream_shared.streaming.topics import ensure_topics
 from meshstream_shared.work import Work
 from tests.support.other_client import read, send, wait_for, wait_until_drained
@@ -50,10 +51,8 @@ def cue(monkeypatch):
 @asynccontextmanager
 async def worker(settings):
     metrics = ServiceMetrics(SCORER.name)
-    handler = StageHandler(SCORER, Shelf(SCORER, settings), metrics)
-    task = asyncio.create_task(
-        relay(settings, SCORER.name, SCORER.reads, SCORER.writes, handler, metrics)
-    )
+    handler = StageHandler(SCORER, BundleCache(SCORER, settings), metrics)
+    task = asyncio.create_task(Relay(settings, link_of(SCORER), handler, metrics).run())
     try:
         yield task
     finally:

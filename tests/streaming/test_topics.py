@@ -8,6 +8,7 @@ from meshstream_shared.streaming.topics import PUBLIC, SCOREBOARDS, ensure_topic
 from tests.support.other_client import client_config, wait_for
 
 THIRTY_DAYS = str(30 * 86_400_000)
+AGES = str(1000 * 365 * 86_400_000)
 
 
 def config_of(settings, topic):
@@ -23,11 +24,11 @@ async def test_missing_topics_are_created_so_that_nothing_expires_early(kafka):
     assert counts == {"new": 1, "indexed": 1, "enriched": 3, "dead-letters": 1, "scored": 3}
     config = {topic: config_of(kafka, topic) for topic in counts}
     for topic in ("new", "indexed", "scored"):
-        assert config[topic]["retention.ms"] == THIRTY_DAYS
+        assert (config[topic]["retention.ms"], config[topic]["retention.bytes"]) == (AGES, "-1")
         assert config[topic]["cleanup.policy"] == "delete"
     assert config["new"]["message.timestamp.type"] == "LogAppendTime"
     assert config["enriched"]["cleanup.policy"] == "compact"
-    assert config["enriched"]["delete.retention.ms"] == THIRTY_DAYS
+    assert config["enriched"]["delete.retention.ms"] == AGES
     assert config["dead-letters"]["retention.ms"] == "-1"
     assert int(config["dead-letters"]["max.message.bytes"]) > int(
         config["new"]["max.message.bytes"]
@@ -74,11 +75,27 @@ async def test_another_clients_topic_gains_the_settings_that_it_lacks(kafka):
 
 
 async def test_a_longer_retention_that_a_topic_has_from_its_broker_is_kept(kafka, monkeypatch):
-    # The shared broker keeps a week, so asking for an hour stands for a broker that keeps a year.
-    monkeypatch.setattr(topics, "_THIRTY_DAYS", "3600000")
+    # The shared broker keeps a week, so wanting a day stands for a broker that keeps a year.
+    monkeypatch.setattr(topics, "INPUT_DAYS", 1)
     admin, name = AdminClient(client_config(kafka)), topic_name(kafka, "new")
     admin.create_topics([NewTopic(name, 1, 1)])[name].result()
     wait_for(lambda: name in admin.list_topics(timeout=30).topics)
     await ensure_topics(kafka, ["new"])
     wait_for(lambda: config_of(kafka, "new")["message.timestamp.type"] == "LogAppendTime")
     assert config_of(kafka, "new")["retention.ms"] == str(7 * 86_400_000)
+
+
+@pytest.mark.parametrize(
+    ("topic", "setting"),
+    [("new", "retention.ms"), ("scored", "retention.ms"), ("enriched", "delete.retention.ms")],
+)
+@pytest.mark.parametrize(("had", "has"), [(THIRTY_DAYS, AGES), ("7200000", "7200000")])
+async def test_the_released_retention_is_lifted_and_an_operators_is_not(
+    kafka, topic, setting, had, has
+):
+    admin, name = AdminClient(client_config(kafka)), topic_name(kafka, topic)
+    admin.create_topics([NewTopic(name, 1, 1, config={setting: had})])[name].result()
+    wait_for(lambda: name in admin.list_topics(timeout=30).topics)
+    await ensure_topics(kafka, [topic])
+    wait_for(lambda: int(config_of(kafka, topic)["max.message.bytes"]) >= 2 << 20)
+    assert config_of(kafka, topic)[setting] == has

@@ -11,6 +11,7 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
+from confluent_kafka.admin import AdminClient
 
 from meshstream.steps import STEPS
 from meshstream_shared.streaming.topics import group_name, topic_name
@@ -111,6 +112,23 @@ def wait_until_drained(settings, steps=STEPS, seconds=PATIENCE_SECONDS):
             return False
 
     wait_for(drained, seconds)
+
+
+def forget_group(settings, group):
+    """What Kafka does once a group has had no member for a week."""
+    admin = AdminClient(client_config(settings))
+
+    def deleted():
+        error = admin.delete_consumer_groups([group])[group].exception()
+        return error is None or error.args[0].code() == KafkaError.GROUP_ID_NOT_FOUND
+
+    wait_for(deleted)
+
+
+def delete_topic(settings, topic):
+    admin, name = AdminClient(client_config(settings)), topic_name(settings, topic)
+    admin.delete_topics([name])[name].result()
+    wait_for(lambda: name not in admin.list_topics(timeout=10).topics)
 
 
 def wait_for(condition, seconds=PATIENCE_SECONDS):

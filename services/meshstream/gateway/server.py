@@ -20,7 +20,7 @@ from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.relay import RETRY_SECONDS
+from meshstream_shared.streaming.clients import RETRY_SECONDS
 
 log = logging.getLogger(__name__)
 

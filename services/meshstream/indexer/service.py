@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import ConsumerRecord
 
 from meshstream.indexer.building import current_indexes
 from meshstream.indexer.changes import Changes, apply
@@ -21,16 +21,17 @@ from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.backlog import open_backlog
+from meshstream_shared.streaming.bookmarks import trimming_behind_readers
 from meshstream_shared.streaming.clients import (
     REQUEST_SECONDS,
+    RETRY_SECONDS,
     broker_of,
-    open_consumer,
     open_producer,
 )
 from meshstream_shared.streaming.dead_letters import dead_letter
 from meshstream_shared.streaming.messages import Outgoing, read_input
-from meshstream_shared.streaming.offsets import save_place
-from meshstream_shared.streaming.relay import RETRY_SECONDS
+from meshstream_shared.streaming.readers import Group, open_reader
 from meshstream_shared.streaming.topics import (
     DEAD_LETTERS,
     INDEXED,
@@ -74,20 +75,19 @@ class _Indexer:
 
     async def _follow(self, index: str) -> None:
         """Return when the alias has moved on."""
-        topic = topic_name(self._settings, INDEXED)
-        group = f"{group_name(self._settings, NAME)}.{index}"
-        async with open_consumer(self._settings, topic, group_id=group) as consumer:
-            saved: dict[TopicPartition, int] = {}
+        settings = self._settings
+        group = Group(f"{group_name(settings, NAME)}.{index}", NAME)
+        async with (
+            open_reader(settings, [INDEXED], group) as reader,
+            open_backlog(settings) as backlog,
+            trimming_behind_readers(settings, INDEXED),
+        ):
             while await self._current_index() == index:
+                if messages := await reader.take(settings.batch_size, wait_ms=1000):
+                    await self._take(messages)
+                    reader.finish()
                 async with asyncio.timeout(REQUEST_SECONDS):
-                    fetched = await consumer.getmany(
-                        timeout_ms=1000, max_records=self._settings.batch_size
-                    )
-                if fetched:
-                    await self._take([message for some in fetched.values() for message in some])
-                async with asyncio.timeout(REQUEST_SECONDS):
-                    saved = await save_place(consumer, saved)
-                    await self._measure_lag(consumer, saved)
+                    self._metrics.lag.set((await backlog.count(reader.positions)).records)
                 readiness.ready()
         log.info("`%s` has moved to a new index; starting from the beginning", self._server.alias)
 
@@ -126,10 +126,3 @@ class _Indexer:
             for each in letters:
                 sent = producer.send_and_wait(topic, each.value, each.key, headers=each.headers)
                 await asyncio.wait_for(sent, REQUEST_SECONDS)
-
-    async def _measure_lag(
-        self, consumer: AIOKafkaConsumer, saved: dict[TopicPartition, int]
-    ) -> None:
-        # Asking also tells a lost broker from a quiet topic.
-        ends = await consumer.end_offsets(list(saved)) if saved else {}
-        self._metrics.lag.set(sum(max(0, ends[each] - place) for each, place in saved.items()))

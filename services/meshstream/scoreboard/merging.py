@@ -7,16 +7,17 @@ import asyncio
 import logging
 
 import msgspec
-from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaProducer, ConsumerRecord
 
 from meshstream.scoreboard.events import Answered, Event, Predicted
 from meshstream.scoreboard.gauges import SKIPPED
 from meshstream_shared.errors import RecordError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_consumer, open_producer
+from meshstream_shared.streaming.bookmarks import trimming_behind_readers
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_producer
 from meshstream_shared.streaming.messages import read_input, read_output
-from meshstream_shared.streaming.offsets import save_place
+from meshstream_shared.streaming.readers import BATCH_SIZE, Group, open_reader
 from meshstream_shared.streaming.topics import (
     ENRICHED,
     INDEXED,
@@ -28,27 +29,27 @@ from meshstream_shared.streaming.topics import (
 log = logging.getLogger(__name__)
 
 SOURCES = (ENRICHED, INDEXED)
+_NAME = "scoreboard-merger"
 
 
 class Merger:
     def __init__(self, settings: Settings, vocabulary: Vocabulary | None) -> None:
-        self.group = group_name(settings, "scoreboard-merger")
+        self.group = group_name(settings, _NAME)
         self._settings = settings
         self._vocabulary = vocabulary
 
     async def run(self) -> None:
         """At least once and in order, which is all that the board needs."""
-        sources = [topic_name(self._settings, topic) for topic in SOURCES]
+        settings = self._settings
         async with (
-            open_producer(self._settings) as producer,
-            open_consumer(self._settings, *sources, group_id=self.group) as consumer,
+            open_producer(settings) as producer,
+            open_reader(settings, SOURCES, Group(self.group, _NAME)) as reader,
+            trimming_behind_readers(settings, INDEXED),
         ):
-            saved: dict[TopicPartition, int] = {}
             while True:
-                fetched = await consumer.getmany(timeout_ms=500, max_records=1000)
+                messages = await reader.take(BATCH_SIZE, wait_ms=500)
                 async with asyncio.timeout(REQUEST_SECONDS):
-                    await self._forward([m for batch in fetched.values() for m in batch], producer)
-                    saved = await save_place(consumer, saved)
+                    await self._forward(messages, producer)
 
     async def _forward(self, messages: list[ConsumerRecord], producer: AIOKafkaProducer) -> None:
         topic = topic_name(self._settings, SCORES_EVENTS)

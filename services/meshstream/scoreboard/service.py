@@ -22,8 +22,8 @@ from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming import clients
+from meshstream_shared.streaming.clients import RETRY_SECONDS
 from meshstream_shared.streaming.offsets import progress_of
-from meshstream_shared.streaming.relay import RETRY_SECONDS
 from meshstream_shared.streaming.topics import (
     SCOREBOARDS,
     SCORES,

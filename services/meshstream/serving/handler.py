@@ -3,13 +3,14 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 import msgspec
 from aiokafka import ConsumerRecord
 
 from meshstream.serving import wire
+from meshstream.serving.bundle_cache import BundleCache
 from meshstream.serving.canary import canary
-from meshstream.serving.shelf import Shelf
 from meshstream.steps import Step
 from meshstream_shared.errors import BundleError, OutageError
 from meshstream_shared.records import Deletion
@@ -30,9 +31,9 @@ class BrokenStageError(Exception):
 class StageHandler:
     """Gives each message its one result: the stage's output, a tombstone or a dead letter."""
 
-    def __init__(self, step: Step, shelf: Shelf, metrics: ServiceMetrics) -> None:
+    def __init__(self, step: Step, bundles: BundleCache, metrics: ServiceMetrics) -> None:
         self._step = step
-        self._shelf = shelf
+        self._bundles = bundles
         self._metrics = metrics
 
     def __call__(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
@@ -42,28 +43,38 @@ class StageHandler:
             try:
                 record = wire.decode(self._step.reads, message)
             except Exception as error:
-                results[place] = self._set_aside(message, message.value, error)
+                results[place] = self.set_aside(message, error)
                 continue
             if isinstance(record, Deletion):
                 results[place] = self._hand_on(message, record.id, None)
             else:
-                by_bundle[record.model or self._shelf.own_id][place] = record
+                by_bundle[record.model or self._bundles.own_id][place] = record
         for bundle_id, batch in by_bundle.items():
             outcomes = self._process(bundle_id, list(batch.values()))
             for (place, work), outcome in zip(batch.items(), outcomes, strict=True):
                 results[place] = (
                     self._hand_on(messages[place], work.citation.id, outcome)
                     if isinstance(outcome, bytes)
-                    else self._set_aside(
-                        messages[place], msgspec.json.encode(work.citation), outcome
-                    )
+                    else self.set_aside(messages[place], outcome)
                 )
         return [results[place] for place in range(len(messages))]
 
+    def set_aside(self, message: ConsumerRecord, error: Exception) -> Outgoing:
+        value = message.value
+        if self._step.reads != NEW:
+            with suppress(Exception):  # An unreadable message is kept as it is.
+                record = wire.decode(self._step.reads, message)
+                value = msgspec.json.encode(record.citation if isinstance(record, Work) else record)
+        log.warning(
+            "Dead letter from %s, partition %d, offset %d: %.300r",
+            *(message.topic, message.partition, message.offset, error),
+        )
+        return dead_letter(self._step.name, message, self._origin(message), value, error)
+
     def _process(self, bundle_id: str, batch: list[Work]) -> Sequence[bytes | Exception]:
-        if self._shelf.is_lost(bundle_id):
+        if self._bundles.is_lost(bundle_id):
             return [BundleError(f"stamped with bundle {bundle_id}, which is lost")] * len(batch)
-        stage = self._shelf.stage(bundle_id)
+        stage = self._bundles.stage(bundle_id)
         self._metrics.use_model(bundle_id)
         together = self._attempt(stage, batch)
         if not isinstance(together, Exception):
@@ -92,12 +103,3 @@ class StageHandler:
 
     def _hand_on(self, message: ConsumerRecord, identifier: str, value: bytes | None) -> Outgoing:
         return Outgoing(self._step.writes, identifier.encode(), value, [], self._origin(message))
-
-    def _set_aside(
-        self, message: ConsumerRecord, value: bytes | None, error: Exception
-    ) -> Outgoing:
-        log.warning(
-            "Dead letter from %s, partition %d, offset %d: %.300r",
-            *(message.topic, message.partition, message.offset, error),
-        )
-        return dead_letter(self._step.name, message, self._origin(message), value, error)

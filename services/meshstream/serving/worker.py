@@ -7,16 +7,17 @@ from typing import Any
 
 from aiokafka.errors import KafkaError
 
+from meshstream.serving.bundle_cache import BundleCache
 from meshstream.serving.handler import StageHandler
-from meshstream.serving.shelf import Shelf
-from meshstream.steps import Step
+from meshstream.steps import STEPS, Step
 from meshstream_shared.errors import OutageError
 from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import broker_of
-from meshstream_shared.streaming.relay import RETRY_SECONDS, relay
+from meshstream_shared.streaming.clients import RETRY_SECONDS, broker_of
+from meshstream_shared.streaming.relay import Relay
+from meshstream_shared.streaming.routes import Link
 
 
 def serve(step: Step, settings: Settings) -> None:
@@ -37,13 +38,18 @@ async def _serve(step: Step, settings: Settings) -> None:
     metrics = ServiceMetrics(step.name)
     while True:
         try:
-            shelf = await asyncio.to_thread(Shelf, step, settings)
+            bundles = await asyncio.to_thread(BundleCache, step, settings)
             break
         except OutageError as error:
             readiness.waiting(str(error), "stage")
             await asyncio.sleep(RETRY_SECONDS)
-    metrics.use_model(shelf.own_id)
+    metrics.use_model(bundles.own_id)
     readiness.waiting("Joining the consumer group.", "kafka", logging.INFO)
     readiness.ready("stage")
-    handler = StageHandler(step, shelf, metrics)
-    await relay(settings, step.name, step.reads, step.writes, handler, metrics)
+    handler = StageHandler(step, bundles, metrics)
+    await Relay(settings, link_of(step), handler, metrics).run()
+
+
+def link_of(step: Step) -> Link:
+    upstream = next((each.name for each in STEPS if each.writes == step.reads), None)
+    return Link(step.name, step.reads, step.writes, upstream)

@@ -15,15 +15,18 @@ from aiokafka.errors import KafkaError
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.empty_markers import skip_empty_markers
+from meshstream_shared.streaming.header_names import accept_any_header_name
 
 CONNECT_SECONDS = 8
 REQUEST_SECONDS = 40
 CLOSE_SECONDS = 3
+RETRY_SECONDS = 1
 LARGEST_MESSAGE = 8 << 20
 
 # With no handler, Python would print aiokafka's every retry over a command's own message.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
 skip_empty_markers()
+accept_any_header_name()
 
 
 def broker_of(settings: Settings) -> str:

@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from itertools import islice
-from typing import TypeAlias
+from typing import Protocol
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
@@ -15,69 +15,73 @@ from meshstream_shared.errors import OutageError
 from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.claims import Claim, Route, claim
-from meshstream_shared.streaming.clients import abandon, open_consumer
+from meshstream_shared.streaming.backlog import open_backlog
+from meshstream_shared.streaming.claims import Claim, claimed
+from meshstream_shared.streaming.clients import RETRY_SECONDS, abandon
+from meshstream_shared.streaming.deaths import DeathWatch, FatalRecordError, goes_singly, is_fatal
+from meshstream_shared.streaming.fetching import Fetched, check_onward, fetch_batch
+from meshstream_shared.streaming.groups import open_member
 from meshstream_shared.streaming.messages import Outgoing
-from meshstream_shared.streaming.topics import DEAD_LETTERS, ensure_topics, group_name, topic_name
+from meshstream_shared.streaming.resuming import needs_no_results
+from meshstream_shared.streaming.routes import Link, Route
+from meshstream_shared.streaming.topics import DEAD_LETTERS
+from meshstream_shared.streaming.trimming import Positions, trimming
 
-Handler: TypeAlias = Callable[[Sequence[ConsumerRecord]], list[Outgoing]]
-"""Gives one message for each that it gets, in order, or raises OutageError to get them again."""
-
-RETRY_SECONDS = 1
 _PROBE_SECONDS = 2
 _PROBE_TIMEOUT_SECONDS = 10
 _GRACE_SECONDS = 10
 _STALL_SECONDS = 60
 
 
-async def relay(
-    settings: Settings,
-    service: str,
-    reads: str,
-    writes: str,
-    handler: Handler,
-    metrics: ServiceMetrics,
-) -> None:
-    """Run until cancelled, alone in the event loop. After any Kafka error, start afresh."""
-    # One thread, so that a batch abandoned by one session never runs beside the next one's.
-    thread = ThreadPoolExecutor(1)
+class Handler(Protocol):
+    def __call__(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
+        """Give one result for each message, in order, or raise OutageError to get them again."""
+        ...
 
-    async def handle(messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
-        return await asyncio.get_running_loop().run_in_executor(thread, handler, messages)
+    def set_aside(self, message: ConsumerRecord, error: Exception) -> Outgoing:
+        """The dead letter for a message that must not be processed."""
+        ...
 
-    earlier_tasks = asyncio.all_tasks()
-    while True:
-        try:
-            counts = await ensure_topics(settings, [reads, writes, DEAD_LETTERS])
-            route = Route(settings, group_name(settings, service), counts)
-            async with open_consumer(settings, group_id=route.group) as consumer:
-                await _Session(route, consumer, handle, metrics).run(reads)
-        except OutageError as error:
-            readiness.waiting(str(error), "kafka")
-            # A client that could not stop politely leaves tasks that would retry for ever.
-            abandon(asyncio.all_tasks() - earlier_tasks)
-            await asyncio.sleep(RETRY_SECONDS)
+
+class Relay:
+    def __init__(
+        self, settings: Settings, link: Link, handler: Handler, metrics: ServiceMetrics
+    ) -> None:
+        self._settings = settings
+        self._link = link
+        self.handler = handler
+        self.metrics = metrics
+        self.deaths = DeathWatch()
+        # One thread, so that a batch abandoned by one session never runs beside the next one's.
+        self.thread = ThreadPoolExecutor(1)
+
+    async def run(self) -> None:
+        """Run until cancelled, alone in the event loop. After any Kafka error, start afresh."""
+        earlier_tasks = asyncio.all_tasks()
+        while True:
+            try:
+                await _Session(self, await Route.ensure(self._settings, self._link)).run()
+            except OutageError as error:
+                readiness.waiting(str(error), "kafka")
+                # A client that could not stop politely leaves tasks that would retry for ever.
+                abandon(asyncio.all_tasks() - earlier_tasks)
+                await asyncio.sleep(RETRY_SECONDS)
 
 
 class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
     """One membership of the consumer group."""
 
-    def __init__(
-        self,
-        route: Route,
-        consumer: AIOKafkaConsumer,
-        handle: Callable[[Sequence[ConsumerRecord]], Awaitable[list[Outgoing]]],
-        metrics: ServiceMetrics,
-    ) -> None:
+    _consumer: AIOKafkaConsumer
+
+    def __init__(self, relay: Relay, route: Route) -> None:
+        self._relay = relay
         self._route = route
-        self._consumer = consumer
-        self._handle = handle
-        self._metrics = metrics
         self._assigned: Collection[TopicPartition] | None = None
         self._claims: dict[TopicPartition, Claim] = {}
         self._held = AsyncExitStack()
         self._batch_in_hand = asyncio.Lock()
         self._last_progress = time.monotonic()
+        self._may_trim = route.link.upstream is None
 
     async def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
         async with self._batch_in_hand:
@@ -89,108 +93,138 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         # Claims are made in the loop, since aiokafka swallows what a listener raises.
         self._assigned = assigned
 
-    async def run(self, reads: str) -> None:
-        self._consumer.subscribe([topic_name(self._route.settings, reads)], listener=self)
-        tasks = [asyncio.create_task(self._work(reads)), asyncio.create_task(self._watch())]
-        try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        except asyncio.CancelledError:
-            # Finishing the batch saves redoing it; dropping it would lose nothing either.
-            finished = asyncio.ensure_future(self._batch_in_hand.acquire())
-            await asyncio.wait([finished], timeout=_GRACE_SECONDS)
-            if not finished.cancel():
-                self._batch_in_hand.release()
-            raise
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            await self._held.aclose()
+    async def run(self) -> None:
+        route = self._route
+        topics = {route.input_topic: route.counts[route.link.reads]}
+        async with (
+            open_member(route.settings, route.group, topics, self) as self._consumer,
+            trimming(route.settings, route.link.reads, self._trimmable),
+        ):
+            tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._watch())]
+            try:
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                done.pop().result()
+            except asyncio.CancelledError:
+                # Finishing the batch saves redoing it; dropping it would lose nothing either.
+                finished = asyncio.ensure_future(self._batch_in_hand.acquire())
+                await asyncio.wait([finished], timeout=_GRACE_SECONDS)
+                if not finished.cancel():
+                    self._batch_in_hand.release()
+                raise
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+                await self._held.aclose()
 
-    async def _work(self, reads: str) -> None:
+    async def _work(self) -> None:
         while True:
-            fetched = await self._consumer.getmany(
-                timeout_ms=500 if self._claims else 50, max_records=self._route.settings.batch_size
+            suspects = [each for each, claim in self._claims.items() if goes_singly(claim.entry)]
+            fetched = await fetch_batch(
+                self._consumer,
+                1 if suspects else self._route.settings.batch_size,
+                wait_ms=500 if self._claims else 50,
+                partitions=suspects,
             )
             async with self._batch_in_hand:
                 if self._claims:
                     await self._carry(fetched)
                 elif self._assigned:
                     # What was fetched before the claim is dropped, and comes again after it.
-                    await self._claim(self._assigned, reads)
+                    await self._claim(self._assigned)
 
-    async def _claim(self, partitions: Collection[TopicPartition], reads: str) -> None:
-        if any(each.partition >= self._route.partitions[reads] for each in partitions):
+    async def _claim(self, partitions: Collection[TopicPartition]) -> None:
+        route = self._route
+        if any(each.partition >= route.counts[route.link.reads] for each in partitions):
             raise KafkaError("the topic has gained partitions")
-        await self._route.check_unchanged()
-        self._claims = {
-            each: await self._held.enter_async_context(claim(self._route, self._consumer, each))
-            for each in sorted(partitions)
-        }
-        self._last_progress = time.monotonic()
+        claims = await self._held.enter_async_context(claimed(route, partitions))
+        await self._relay.deaths.clear(claims)
+        self._claims = claims
+        self._rewind()
         readiness.ready("kafka")
 
-    async def _carry(self, fetched: dict[TopicPartition, list[ConsumerRecord]]) -> None:
+    def _rewind(self) -> None:
+        for partition, claim in self._claims.items():
+            self._consumer.seek(partition, claim.entry.offset)
+        self._last_progress = time.monotonic()
+
+    async def _carry(self, fetched: Fetched) -> None:
         # 1. Note how far the batch reaches. That includes transaction markers and aborted
         #    records, so that the group's lag comes to exactly zero.
-        reached = {each: await self._consumer.position(each) for each in self._claims}
-        messages = [message for batch in fetched.values() for message in batch]
-        started = time.monotonic()
-        # 2. Run the stage off the event loop, which must go on sending heartbeats.
+        claims, started = self._claims, time.monotonic()
+        reached = {each: await self._consumer.position(each) for each in claims}
+        check_onward({each: claim.entry.offset for each, claim in claims.items()}, fetched, reached)
+        # 2. Run the stage.
         try:
-            results = await self._handle(messages) if messages else []
+            results = await self._handle(fetched, reached) if fetched else []
         except OutageError as error:
             readiness.waiting(str(error), "stage")
-            for partition, held in self._claims.items():
-                self._consumer.seek(partition, held.offset)
             await asyncio.sleep(RETRY_SECONDS)
-            self._last_progress = time.monotonic()
+            self._rewind()
             return
-        # 3. Commit each partition's results with its offset.
+        # 3. Commit each partition's results with its ledger entry.
         remaining = iter(results)
+        commits = []
         shares = {each: list(islice(remaining, len(batch))) for each, batch in fetched.items()}
-        commits = [
-            held.commit(shares.get(partition, []), reached[partition])
-            for partition, held in self._claims.items()
-            if reached[partition] != held.offset
-        ]
+        for partition, claim in claims.items():
+            if reached[partition] != claim.entry.offset:
+                share = shares.get(partition, [])
+                commits.append(claim.commit(share, claim.entry.after(share, reached[partition])))
         for outcome in await asyncio.gather(*commits, return_exceptions=True):
             if outcome is not None:
                 raise outcome
-        if messages:
+        if results:
             self._last_progress = time.monotonic()
-            self._metrics.batch_seconds.observe(self._last_progress - started)
-            self._count(results)
+            self._count(results, self._last_progress - started)
             readiness.ready("stage")
 
-    def _count(self, results: Sequence[Outgoing]) -> None:
-        now = time.time()
+    async def _handle(self, fetched: Fetched, reached: dict[TopicPartition, int]) -> list[Outgoing]:
+        relay = self._relay
+        messages = [message for batch in fetched.values() for message in batch]
+        if any(is_fatal(self._claims[each].entry) for each in fetched):
+            (message,) = messages
+            return [relay.handler.set_aside(message, FatalRecordError())]
+        async with relay.deaths.over(self._claims, {each: reached[each] for each in fetched}):
+            # Off the event loop, which must go on sending heartbeats.
+            return await asyncio.wrap_future(relay.thread.submit(relay.handler, messages))
+
+    def _count(self, results: Sequence[Outgoing], seconds: float) -> None:
+        metrics, now = self._relay.metrics, time.time()
         handed_on = [result for result in results if result.topic != DEAD_LETTERS]
-        self._metrics.records_in.inc(len(results))
-        self._metrics.records_out.inc(len(handed_on))
-        self._metrics.dead_letters.inc(len(results) - len(handed_on))
+        metrics.batch_seconds.observe(seconds)
+        metrics.records_in.inc(len(results))
+        metrics.records_out.inc(len(handed_on))
+        metrics.dead_letters.inc(len(results) - len(handed_on))
         for result in handed_on:
             if result.origin:
-                self._metrics.latency_seconds.observe(max(0, now - result.origin.received_ms / 1e3))
+                metrics.latency_seconds.observe(max(0, now - result.origin.received_ms / 1e3))
+
+    async def _trimmable(self) -> Positions:
+        self._may_trim = self._may_trim or await needs_no_results(self._route)
+        claims = self._claims if self._may_trim else {}
+        return {each.partition: claim.entry.offset for each, claim in claims.items()}
 
     async def _watch(self) -> None:
         """Measure lag, and notice what aiokafka keeps quiet: a lost broker or a dead fetcher."""
-        while True:
-            await asyncio.sleep(_PROBE_SECONDS)
-            claims = self._claims
-            async with asyncio.timeout(_PROBE_TIMEOUT_SECONDS):
-                if claims:
-                    ends = await self._consumer.end_offsets(list(claims))
-                else:
-                    await self._consumer.topics()
-            lag = sum(max(0, ends[each] - held.offset) for each, held in claims.items())
-            self._metrics.lag.set(lag)
-            if self._assigned is not None and claims.keys() == set(self._assigned) and not lag:
-                # Nothing is waiting, which is also the lot of a spare replica with no partition.
-                self._last_progress = time.monotonic()
-                readiness.ready("kafka")
-                readiness.ready("stage")
-            stalled = time.monotonic() - self._last_progress > _STALL_SECONDS
-            if stalled and not self._batch_in_hand.locked():
-                raise KafkaError(f"nothing was fetched for {_STALL_SECONDS} s")
+        async with open_backlog(self._route.settings) as backlog:
+            while True:
+                await asyncio.sleep(_PROBE_SECONDS)
+                positions = {each: claim.entry.offset for each, claim in self._claims.items()}
+                async with asyncio.timeout(_PROBE_TIMEOUT_SECONDS):
+                    if positions:
+                        lag = (await backlog.count(positions)).records
+                    else:
+                        lag = 0
+                        await self._consumer.topics()
+                self._relay.metrics.lag.set(lag)
+                self._judge(positions.keys(), lag)
+
+    def _judge(self, measured: Set[TopicPartition], lag: int) -> None:
+        if self._assigned is not None and measured == set(self._assigned) and not lag:
+            # Nothing is waiting, which is also the lot of a spare replica with no partition.
+            self._last_progress = time.monotonic()
+            readiness.ready("kafka")
+            readiness.ready("stage")
+        stalled = time.monotonic() - self._last_progress > _STALL_SECONDS
+        if stalled and not self._batch_in_hand.locked():
+            raise KafkaError(f"nothing was fetched for {_STALL_SECONDS} s")

@@ -29,7 +29,8 @@ class Scan:
         count = (await ensure_topics(self.settings, [self.topic]))[self.topic]
         partitions = [TopicPartition(name, number) for number in range(count)]
         isolation = "read_committed" if self.committed_only else "read_uncommitted"
-        async with open_consumer(self.settings, name, isolation_level=isolation) as consumer:
+        async with open_consumer(self.settings, isolation_level=isolation) as consumer:
+            consumer.assign(partitions)
             firsts = await consumer.beginning_offsets(partitions)
             ends = await consumer.end_offsets(partitions)
             self.ends = {each.partition: end for each, end in ends.items()}

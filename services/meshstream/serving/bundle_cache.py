@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _KEPT = 2
 
 
-class Shelf:
+class BundleCache:
     """The stage for the worker's own bundle, and on demand for the others in the same folder."""
 
     def __init__(self, step: Step, settings: Settings) -> None:

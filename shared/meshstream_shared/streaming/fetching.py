@@ -1,0 +1,46 @@
+"""A batch of messages, bounded in number and in bytes."""
+
+from collections.abc import Collection, Mapping
+from typing import TypeAlias
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+
+from meshstream_shared.errors import OutageError
+
+Fetched: TypeAlias = dict[TopicPartition, list[ConsumerRecord]]
+
+BATCH_BYTES = 4 << 20
+# A fetch is limited only in compressed bytes, so it is unpacked a few records at a time.
+_STEP = 16
+
+
+async def fetch_batch(
+    consumer: AIOKafkaConsumer,
+    limit: int,
+    wait_ms: int,
+    partitions: Collection[TopicPartition] = (),
+) -> Fetched:
+    """Wait for the first messages, then take what is at hand until the batch is full."""
+    batch: Fetched = {}
+    count = size = 0
+    while count < limit and size < BATCH_BYTES:
+        fetched = await consumer.getmany(
+            *partitions, timeout_ms=0 if batch else wait_ms, max_records=min(_STEP, limit - count)
+        )
+        if not fetched:
+            break
+        for partition, messages in fetched.items():
+            batch.setdefault(partition, []).extend(messages)
+            count += len(messages)
+            size += sum(message.serialized_value_size for message in messages)
+    return batch
+
+
+def check_onward(
+    positions: Mapping[TopicPartition, int], fetched: Fetched, reached: Mapping[TopicPartition, int]
+) -> None:
+    """aiokafka silently starts from the beginning when its position is not in the log."""
+    for partition, position in positions.items():
+        first = fetched[partition][0].offset if partition in fetched else reached[partition]
+        if first < position:
+            raise OutageError(f"{partition.topic} no longer holds offset {position}.")

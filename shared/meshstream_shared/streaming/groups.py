@@ -1,0 +1,41 @@
+"""Membership of a consumer group."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import open_consumer
+
+
+class _KnownPartitions(RoundRobinPartitionAssignor):  # type: ignore[misc]
+    """Deals out the partitions that topics are known to have.
+
+    aiokafka would ask any broker. One that has not heard of a new topic yet names no partitions,
+    and leaves the whole group idle for five minutes.
+    """
+
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self._counts = counts
+
+    def partitions_for_topic(self, topic: str) -> range:
+        return range(self._counts.get(topic, 0))
+
+    def assign(self, cluster: object, members: Mapping[str, Any]) -> Any:
+        return RoundRobinPartitionAssignor.assign(self, members)
+
+
+@asynccontextmanager
+async def open_member(
+    settings: Settings, group: str, counts: Mapping[str, int], listener: ConsumerRebalanceListener
+) -> AsyncIterator[AIOKafkaConsumer]:
+    """A consumer that joins the group, to read these topics of so many partitions each."""
+    assignors = [_KnownPartitions(counts)]
+    async with open_consumer(
+        settings, group_id=group, partition_assignment_strategy=assignors
+    ) as consumer:
+        consumer.subscribe(list(counts), listener=listener)
+        yield consumer

@@ -1,0 +1,83 @@
+"""Deleting what has been read. The topics themselves never expire a record."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from typing import NoReturn, TypeAlias
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.admin import RecordsToDelete
+
+from meshstream_shared.errors import OutageError
+from meshstream_shared.settings import Settings
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_consumer
+from meshstream_shared.streaming.topic_configs import read_configs
+from meshstream_shared.streaming.topics import INPUT_DAYS, INPUTS, UNTIL_READ, topic_name
+
+log = logging.getLogger(__name__)
+
+Positions: TypeAlias = Mapping[int, int]
+"""By partition, the offset before which every reader of a topic has read all."""
+
+_PRIVATE_SECONDS = 15
+_INPUT_SECONDS = 3600
+_DAY_SECONDS = 24 * 3600
+
+
+@asynccontextmanager
+async def trimming(
+    settings: Settings, topic: str, positions: Callable[[], Awaitable[Positions]]
+) -> AsyncIterator[None]:
+    """Trim now and then while the block runs. A failure costs only disk, and so stops nothing."""
+    task = asyncio.create_task(_keep_trimmed(settings, topic, positions))
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+async def _keep_trimmed(
+    settings: Settings, topic: str, positions: Callable[[], Awaitable[Positions]]
+) -> NoReturn:
+    trimmed: Positions = {}
+    complaint = None
+    while True:
+        await asyncio.sleep(_PRIVATE_SECONDS)
+        try:
+            read = await positions()
+            if read and (read != trimmed or topic in INPUTS):
+                await trim(settings, topic, read)
+                trimmed = read
+        except OutageError as error:
+            if str(error) != complaint:
+                log.warning("Cannot trim %s for now: %s", topic_name(settings, topic), error)
+            complaint = str(error)
+        if topic in INPUTS:
+            await asyncio.sleep(_INPUT_SECONDS)
+
+
+async def trim(settings: Settings, topic: str, positions: Positions) -> None:
+    """Delete the records before these positions; from an input topic, only the old ones."""
+    name = topic_name(settings, topic)
+    cuts = {TopicPartition(name, number): offset for number, offset in positions.items()}
+    async with open_admin(settings) as admin, asyncio.timeout(REQUEST_SECONDS):
+        config = (await read_configs(admin, [name])).get(name)
+        # Any other retention is the operator's choice, and Kafka's to apply.
+        if config is None or config.own.get("retention.ms") != UNTIL_READ:
+            return
+        if topic in INPUTS:
+            async with open_consumer(settings) as consumer:
+                cuts = await _sparing_recent(consumer, cuts)
+        await admin.delete_records({each: RecordsToDelete(cut) for each, cut in cuts.items()})
+
+
+async def _sparing_recent(
+    consumer: AIOKafkaConsumer, cuts: Mapping[TopicPartition, int]
+) -> dict[TopicPartition, int]:
+    since_ms = int((time.time() - INPUT_DAYS * _DAY_SECONDS) * 1000)
+    recent = await consumer.offsets_for_times(dict.fromkeys(cuts, since_ms))
+    return {
+        each: min(cut, recent[each].offset) if recent[each] else cut for each, cut in cuts.items()
+    }
