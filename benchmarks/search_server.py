@@ -47,7 +47,7 @@ def main():
     pipeline = Pipeline.load(chosen.model, ncbi=False)
     bundle, stages = pipeline.bundle, pipeline.stages
     try:
-        count = build_index(server, read_records(chosen.corpus), Changes(bundle.vocabulary))
+        count = build_index(server, read_records(chosen.corpus), Changes.for_bundle(bundle))
         size = server.client.indices.stats(index=server.alias)["_all"]["primaries"]["store"]
         print(f"{count:,} citations, {size['size_in_bytes'] / count:,.0f} bytes of index each")
         gold = list(read_records([chosen.gold]))
@@ -68,9 +68,10 @@ def main():
         for index in current_indexes(server):
             server.client.indices.delete(index=index)
     shared = mean(
-        len({*ours.bm25.ids} & {*theirs.bm25.ids}) / len(ours.bm25.ids)
+        len({*ours.neighborhoods["bm25"].ids} & {*theirs.neighborhoods["bm25"].ids})
+        / len(ours.neighborhoods["bm25"].ids)
         for ours, theirs in zip(*found.values(), strict=True)
-        if ours.bm25.ids
+        if ours.neighborhoods["bm25"].ids
     )
     gap = abs(scores["embedded"] - scores[settings.search_engine])
     print(f"{shared:.1%} of the neighbors are the same, and micro-F differs by {gap:.4f}")

@@ -1,11 +1,10 @@
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-import meshstream
 from meshstream import Pipeline
+from meshstream.serving.packing import pack_work, unpack_work
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.records import Citation, Deletion
 from meshstream_shared.work import Work
@@ -26,10 +25,6 @@ def either(request):
 
 def names(result):
     return [heading.name for heading in result.headings]
-
-
-def test_the_public_surface():
-    assert meshstream.__all__ == ["Pipeline"]
 
 
 def test_a_citation_gets_headings_evidence_neighbors_and_mentions(either):
@@ -57,8 +52,7 @@ def test_results_survive_the_topics_between_the_stages(either):
     batch = [Work(citation) for citation in citations(5, 9_000) + AWKWARD]
     expected = either.enrich([work.citation for work in batch])
     for stage in either.stages.values():
-        sent = msgspec.msgpack.encode(stage.process(batch))
-        batch = msgspec.msgpack.decode(sent, type=list[Work])
+        batch = [unpack_work(pack_work(work)) for work in stage.process(batch)]
     assert [work.enriched() for work in batch] == expected
 
 

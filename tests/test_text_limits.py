@@ -8,6 +8,7 @@ import pytest
 
 from meshstream.malignancy_tagger.mentions import MAX_MENTIONS
 from meshstream.serving import wire
+from meshstream.serving.packing import unpack_work
 from meshstream.steps import STEPS
 from meshstream.tokenizer.forms import WORD, form_of
 from meshstream.tokenizer.stage import MAX_MATCHES
@@ -56,7 +57,7 @@ def test_every_stages_result_fits_in_a_message(pipeline, text):
         message = wire.encode(step.writes, work)
         assert len(message) < 3 << 20
         if step.writes != ENRICHED:
-            work = msgspec.msgpack.decode(message, type=Work)
+            work = unpack_work(message)
     assert message == msgspec.json.encode(pipeline.annotate(citation))
 
 

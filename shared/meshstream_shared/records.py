@@ -1,8 +1,8 @@
 """The public records. Topics and JSON Lines files carry the same JSON."""
 
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import NODEFAULT, Struct, defstruct, structs
 
 SCHEMA_VERSION = 1
 MAX_TEXT_CHARACTERS = 100_000
@@ -102,15 +102,44 @@ class Malignancy(Struct, frozen=True, gc=False):
     negated: bool
 
 
-class Enriched(Citation, frozen=True, kw_only=True, omit_defaults=True):
-    """An output record: the input's fields and the predictions of the bundle `model`."""
+class Predictions(Struct, frozen=True, kw_only=True):
+    """What the stages add to a citation. `Enriched` and the private `Work` both have these fields.
 
-    schema: int
-    model: str
-    headings: list[Heading]
-    related_source: RelatedSource
-    related: list[Related]
-    malignancies: list[Malignancy]
+    One whose default is None is left out of a result until a stage fills it. A new field must be
+    such a one, since stored results lack it.
+    """
+
+    model: str = ""
+    headings: list[Heading] = []
+    related_source: RelatedSource = "local"
+    related: list[Related] = []
+    malignancies: list[Malignancy] = []
+
+
+if TYPE_CHECKING:
+
+    class Enriched(Citation, Predictions, frozen=True, kw_only=True):
+        schema: int
+
+else:
+    # The same class, put together by hand: a Struct cannot inherit fields from two others.
+    Enriched = defstruct(
+        "Enriched",
+        [("schema", int)]
+        + [
+            (each.name, each.type, None if each.default is None else NODEFAULT)
+            for each in structs.fields(Predictions)
+        ],
+        bases=(Citation,),
+        module=__name__,
+        namespace={
+            "__doc__": "An output record: the input's fields and the predictions of the bundle "
+            "`model`."
+        },
+        frozen=True,
+        kw_only=True,
+        omit_defaults=True,
+    )
 
 
 OutputRecord: TypeAlias = Enriched | Deletion

@@ -1,7 +1,8 @@
 """The private record that one stage hands to the next.
 
 Arrays travel as packed bytes, and a heading as its row in the stamped bundle's vocabulary.
-Each stage drops what no later one reads, which keeps the topics between them small.
+A stage changes a record with `replace`, so that it passes on what it does not own. It empties the
+fields that it is the last to read, which keeps the topics small.
 """
 
 from collections.abc import Sequence
@@ -10,18 +11,13 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Raw, Struct, field, structs
 from numpy.typing import NDArray
 
-from meshstream_shared.records import (
-    SCHEMA_VERSION,
-    Citation,
-    Enriched,
-    Heading,
-    Malignancy,
-    Related,
-    RelatedSource,
-)
+from meshstream_shared.records import SCHEMA_VERSION, Citation, Enriched, Predictions
+
+RELATED_CITATIONS = "prc"
+"""The source whose neighbors a result shows as `related`."""
 
 ROW = np.dtype("<i4")
 SCORED = np.dtype([("row", ROW), ("score", "<f4")])
@@ -77,12 +73,14 @@ class SvmScores(Struct, frozen=True, array_like=True):
     heading_count: float = 0.0
 
 
-class Work(Struct, frozen=True, omit_defaults=True):
-    """A citation on its way through the stages. The comments name who fills each field."""
+class Work(Predictions, frozen=True):
+    """A citation on its way through the stages. The comments name who fills each field.
+
+    The tokenizer also stamps it with `model`, and the later stages fill the other Predictions.
+    """
 
     citation: Citation
-    # tokenizer: the bundle's id, space-separated tokens, and MATCH records
-    model: str = ""
+    # tokenizer: space-separated tokens, and MATCH records
     title_words: str = ""
     abstract_words: str = ""
     title_terms: str = ""
@@ -90,28 +88,15 @@ class Work(Struct, frozen=True, omit_defaults=True):
     matches: bytes = b""
     # svm-scorer
     svm: SvmScores = SvmScores()
-    # neighbor-finder
-    bm25: Neighborhood = Neighborhood()
-    # prc-fetcher
-    prc: Neighborhood = Neighborhood()
-    related_source: RelatedSource = "local"
-    # ranker
-    headings: list[Heading] = []
-    related: list[Related] = []
-    # malignancy-tagger
-    malignancies: list[Malignancy] = []
+    # neighbor-finder and prc-fetcher, by the name of the source
+    neighborhoods: dict[str, Neighborhood] = field(default_factory=dict)
+    # a worker of a newer release: its fields, still packed
+    unknown: dict[str, Raw] = field(default_factory=dict)
 
     def enriched(self) -> Enriched:
         """The public record, once the last stage has run."""
-        return Enriched(
-            **structs.asdict(self.citation),
-            schema=SCHEMA_VERSION,
-            model=self.model,
-            headings=self.headings,
-            related_source=self.related_source,
-            related=self.related,
-            malignancies=self.malignancies,
-        )
+        predictions = {name: getattr(self, name) for name in Predictions.__struct_fields__}
+        return Enriched(**structs.asdict(self.citation), schema=SCHEMA_VERSION, **predictions)
 
 
 def unpack(packed: Sequence[bytes], dtype: np.dtype[Any]) -> tuple[NDArray[np.int64], NDArray[Any]]:

@@ -55,8 +55,15 @@ def fallbacks(reason):
 
 def test_headings_come_from_the_bundle_or_else_from_efetch(related, ncbi):
     (work,) = related(QUERY, ncbi_email="me@example.org")
-    assert (work.related_source, work.prc.ids, work.prc.scores) == ("ncbi", ["9001", "5"], [1, 0.5])
-    voted = [corpus.VOCABULARY.descriptors[row].ui for row in np.frombuffer(work.prc.rows, ROW)]
+    assert (
+        work.related_source,
+        work.neighborhoods["prc"].ids,
+        work.neighborhoods["prc"].scores,
+    ) == ("ncbi", ["9001", "5"], [1, 0.5])
+    voted = [
+        corpus.VOCABULARY.descriptors[row].ui
+        for row in np.frombuffer(work.neighborhoods["prc"].rows, ROW)
+    ]
     assert voted == [corpus.GOUT, *corpus.records(5)[4]["mesh"]]
     (asked,) = ncbi.asked("efetch")
     assert (asked["id"], asked["tool"]) == (["9001,9002"], ["meshstream"])
@@ -67,16 +74,18 @@ def test_nothing_is_sent_by_default_or_for_a_simulated_citation(related, ncbi):
     (off,) = related(QUERY, ncbi=None)
     simulated, anonymous = related(QUERY | {"batch": "simulation:1"}, QUERY | {"pmid": None})
     assert not ncbi.requests
-    assert off.prc.ids
+    assert off.neighborhoods["prc"].ids
     assert {off.related_source, simulated.related_source, anonymous.related_source} == {"local"}
-    assert off.prc == simulated.prc == anonymous.prc
+    assert (
+        off.neighborhoods["prc"] == simulated.neighborhoods["prc"] == anonymous.neighborhoods["prc"]
+    )
 
 
 def test_a_double_under_another_pmid_is_no_neighbor(related, ncbi):
     trained = corpus.records(5)[4]
     ncbi.records["9002"] = GOUT | {"pmid": "9002", "title": f"{QUERY['title'].upper()}."}
     (work,) = related(QUERY | {"abstract": trained["abstract"].lower()})
-    assert work.prc.ids == ["9001"]
+    assert work.neighborhoods["prc"].ids == ["9001"]
 
 
 def test_recorded_lists_are_matched_to_their_own_pmids(related, ncbi, reference):
@@ -88,7 +97,7 @@ def test_recorded_lists_are_matched_to_their_own_pmids(related, ncbi, reference)
     pmids = ["37258680", "99999999", "39220605", "31482863", "20210808"]
     works = related(*(QUERY | {"pmid": pmid} for pmid in pmids))
     assert [work.related_source for work in works] == ["ncbi", "local", "ncbi", "ncbi", "ncbi"]
-    firsts = [work.prc.ids[0] for work in works if work.related_source == "ncbi"]
+    firsts = [work.neighborhoods["prc"].ids[0] for work in works if work.related_source == "ncbi"]
     assert firsts == ["42026145", "29154071", "24736447", "15876306"]
     assert [len(ncbi.asked(utility)) for utility in ("elink", "efetch")] == [1, 1]
 
@@ -100,7 +109,7 @@ def test_requests_are_batched_and_unindexed_links_are_made_up_for(related, ncbi)
         ncbi.links[query["pmid"]] = [(pmid, 1000 - rank) for rank, pmid in enumerate(pmids)]
         ncbi.records |= {pmid: GOUT | {"pmid": pmid} for pmid in pmids[3:]}
     works = related(*queries)
-    assert works[0].prc.ids == [str(pmid) for pmid in range(100_003, 100_028)]
+    assert works[0].neighborhoods["prc"].ids == [str(pmid) for pmid in range(100_003, 100_028)]
     assert [len(each["id"]) for each in ncbi.asked("elink")] == [50, 10]
     sizes = [each["id"][0].count(",") + 1 for each in ncbi.asked("efetch")]
     assert (max(sizes), sum(sizes)) == (200, 60 * 28)
@@ -141,7 +150,10 @@ def test_a_passing_failure_is_retried(related, ncbi, reference, tmp_path, utilit
     for number, failure in enumerate(failures(reference)):
         ncbi.scripted[utility].extend([failure] * 2)
         (work,) = related(QUERY, home=tmp_path / str(number))
-        assert (work.prc.ids, work.prc.scores) == (["9001", "5"], [1, 0.5]), failure
+        assert (work.neighborhoods["prc"].ids, work.neighborhoods["prc"].scores) == (
+            ["9001", "5"],
+            [1, 0.5],
+        ), failure
 
 
 @pytest.mark.parametrize("utility", ["elink", "efetch"])
@@ -156,7 +168,7 @@ def test_a_lasting_failure_falls_back_is_not_cached_and_leaks_no_key(
         before = fallbacks("ncbi_down")
         assert related(QUERY, **settings) == [local], failure
         assert fallbacks("ncbi_down") == before + 1
-        assert related(QUERY, **settings)[0].prc.ids == ["9001", "5"], failure
+        assert related(QUERY, **settings)[0].neighborhoods["prc"].ids == ["9001", "5"], failure
     assert ncbi.asked(utility)[0]["api_key"] == [KEY]
     assert "check MESHSTREAM_NCBI_API_KEY" in caplog.text
     assert KEY not in caplog.text
@@ -166,8 +178,8 @@ def test_links_without_scores_are_the_last_resort(related, ncbi):
     ncbi.scripted["elink"].extend([Reply(status=500)] * 3)
     (work,) = related(QUERY)
     assert ncbi.asked("elink")[-1]["cmd"] == ["neighbor"]
-    assert work.prc.ids == ["9001", "5"]
-    assert 1 == work.prc.scores[0] > work.prc.scores[1] > 0
+    assert work.neighborhoods["prc"].ids == ["9001", "5"]
+    assert 1 == work.neighborhoods["prc"].scores[0] > work.neighborhoods["prc"].scores[1] > 0
 
 
 def test_an_unknown_pmid_is_no_outage(related, ncbi):
@@ -176,7 +188,7 @@ def test_an_unknown_pmid_is_no_outage(related, ncbi):
     ncbi.scripted["efetch"].append(Reply(b"<ERROR>ID list is empty!</ERROR>", 400))
     fetch = related.start()
     assert fetch(QUERY)[0].related_source == "local"
-    assert fetch(QUERY)[0].prc.ids == ["5"]
+    assert fetch(QUERY)[0].neighborhoods["prc"].ids == ["5"]
     assert len(ncbi.requests) == 3
 
 

@@ -6,9 +6,9 @@ from tests.support.corpus import ASTHMA, VOCABULARY, citations
 MICE = "D051379"
 
 
-def listed(chances, blocked=(), limit=None):
-    lists = HeadingLists(VOCABULARY, set(VOCABULARY.rows(blocked)), limit)
-    by_row = {VOCABULARY.row_of[ui]: chance for ui, chance in chances.items()}
+def listed(probabilities, blocked=(), limit=None):
+    lists = HeadingLists(VOCABULARY, [], set(VOCABULARY.rows(blocked)), limit)
+    by_row = {VOCABULARY.row_of[ui]: probability for ui, probability in probabilities.items()}
     headings = lists.of(Work(citations(1)[0]), by_row)
     return [(heading.name, heading.score, heading.check_tag) for heading in headings]
 

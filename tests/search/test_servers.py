@@ -11,11 +11,13 @@ from elasticsearch import AuthenticationException
 from msgspec.structs import replace
 
 from meshstream import Pipeline
-from meshstream.indexer.building import current_indexes
+from meshstream.indexer.building import build_index, current_indexes
 from meshstream.indexer.changes import Changes, apply
 from meshstream.neighbor_finder import NeighborFinder
+from meshstream.neighbor_finder.documents import check_term_scheme
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream.serving.children import running
+from meshstream.tokenizer.terms import TERM_SCHEMES, TermScheme
 from meshstream_shared.errors import InputError, MeshstreamError, OutageError
 from meshstream_shared.intake import to_record
 from meshstream_shared.settings import load_settings
@@ -42,7 +44,7 @@ def neighbors(pipeline):
     def find(options, *records):
         finder = NeighborFinder.load(pipeline.bundle, load_settings(**options))
         tokenized = pipeline.stages["tokenizer"].process([Work(to_record(r)) for r in records])
-        return [work.bm25 for work in finder.process(tokenized)]
+        return [work.neighborhoods["bm25"] for work in finder.process(tokenized)]
 
     return find
 
@@ -124,6 +126,19 @@ def test_index_applies_revisions_and_swaps_the_alias(options, neighbors, bundle,
     (near,) = neighbors(options, ABOUT_GOUT)
     assert (near.ids, near.sizes) == (["9001"], [1])
     assert not server.client.indices.exists(index=old)
+
+
+def test_an_index_of_other_terms_than_the_model_s_is_refused(options, neighbors, monkeypatch):
+    monkeypatch.setitem(TERM_SCHEMES, "whole-words", TermScheme(" ".join, " ".join))
+    server = connect(options)
+    build_index(server, [to_record(GOUT)], Changes(corpus.VOCABULARY, "whole-words"))
+    with pytest.raises(OutageError, match=r"`whole-words`.*`light-stems`.*meshstream index"):
+        neighbors(options, ABOUT_GOUT)
+    # As release 0.1 left it.
+    server.client.indices.put_mapping(index=server.alias, body={"_meta": {}})
+    assert neighbors(options, ABOUT_GOUT)[0].ids == ["9001"]
+    with pytest.raises(OutageError, match=r"`light-stems`.*`whole-words`"):
+        check_term_scheme(server, "whole-words")
 
 
 def test_a_failed_build_leaves_the_old_index_and_nothing_else(options):

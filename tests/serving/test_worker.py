@@ -5,12 +5,12 @@ import json
 import shutil
 from contextlib import asynccontextmanager, suppress
 
-import msgspec
 import pytest
 
 from meshstream.serving.bundle_cache import BundleCache
 from meshstream.serving.canary import canary
 from meshstream.serving.handler import BrokenStageError, StageHandler
+from meshstream.serving.packing import pack_work
 from meshstream.serving.worker import link_of
 from meshstream.steps import STEPS
 from meshstream.svm_scorer import SvmScorer
@@ -64,7 +64,7 @@ async def worker(settings):
 def send_work(settings, bundle, *ids):
     stamp = Bundle(bundle).id
     batch = [Work(Citation(id=each, title="Asthma", abstract=""), model=stamp) for each in ids]
-    messages = [(b"one-partition", msgspec.msgpack.encode(work)) for work in batch]
+    messages = [(b"one-partition", pack_work(work)) for work in batch]
     send(settings, messages, SCORER.reads)
 
 
@@ -145,7 +145,13 @@ def test_the_canary_gives_each_stage_real_work(request, model):
     pipeline = Pipeline.load(request.getfixturevalue(model))
     done = {name: stage.process([canary("id")])[0] for name, stage in pipeline.stages.items()}
     assert done["svm-scorer"].svm != canary("id").svm
-    assert done["neighbor-finder"].bm25.ids not in ([], canary("id").bm25.ids)
-    assert done["prc-fetcher"].prc.ids not in ([], canary("id").prc.ids)
+    assert done["neighbor-finder"].neighborhoods["bm25"].ids not in (
+        [],
+        canary("id").neighborhoods["bm25"].ids,
+    )
+    assert done["prc-fetcher"].neighborhoods["prc"].ids not in (
+        [],
+        canary("id").neighborhoods["prc"].ids,
+    )
     assert done["ranker"].related
     assert done["malignancy-tagger"].malignancies

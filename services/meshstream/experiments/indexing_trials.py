@@ -13,12 +13,11 @@ from meshstream.ranker.calibrator import Calibrator, CutMethod
 from meshstream.ranker.examples import Examples
 from meshstream.ranker.features.paper import SVM_CANDIDATES, matched_headings
 from meshstream.ranker.signals import Signals
-from meshstream.ranker.training import RankerTrainer
 from meshstream.svm_scorer.training import fit_scorer
 from meshstream.tokenizer import Tokenizer
 from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import Recipe
-from meshstream.training.sources import prepare, run
+from meshstream.training.sources import fit_sources, run
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation
 from meshstream_shared.runtime.progress import say
@@ -53,12 +52,12 @@ class Trials:
     ) -> None:
         self._training = corpus.training
         self._recipe = recipe
-        self._trainer = RankerTrainer(vocabulary, recipe.cut, recipe.reads_mti, seed, threads)
-        prepared = prepare(corpus, vocabulary, recipe, seed, threads)
-        stages = (prepared.tokenizer, *prepared.sources)
+        self._trainer = recipe.ranker_trainer(vocabulary, seed, threads)
+        fitted = fit_sources(corpus, vocabulary, recipe, seed, threads)
+        stages = (fitted.tokenizer, *fitted.sources)
         self._scored = run(stages, [Work(each) for each in test], "Scoring test citations")
         self._held_out, self._validation, self._test = map(
-            self._trainer.paper_examples, (prepared.held_out, prepared.validation, self._scored)
+            self._trainer.paper_examples, (fitted.held_out, fitted.validation, self._scored)
         )
         self.features = self._test.names
 
@@ -96,7 +95,7 @@ class Trials:
     def _mti(self) -> Trial:
         """Not from the examples, which lack the headings that only MTI proposes."""
         vocabulary = self._trainer.vocabulary
-        signals = Signals(self._scored)
+        signals = Signals(self._scored, sources=())
         matched = matched_headings(signals)
         bounds = np.searchsorted(matched.citations, np.arange(len(self._scored) + 1))
         tallies, proposed = [], 0

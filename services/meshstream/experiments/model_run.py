@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from meshstream.evaluation.cases import Pairing
 from meshstream.evaluation.predictions import Prediction
 from meshstream.pipeline import Pipeline
-from meshstream.prc_fetcher import PrcFetcher
-from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.formats.mti import attach
 from meshstream_shared.records import Enriched
 from meshstream_shared.runtime.progress import tracked
-from meshstream_shared.search.index import Index
-from meshstream_shared.search.stage import FORMAT
+from meshstream_shared.search.stage import NeighborStage
 
 
 def predict(
@@ -29,7 +26,7 @@ def predict(
         raise MeshstreamError("This model ignores MTI output. Train one with `train --mti`.")
     pairing.note(
         "seen_in_training",
-        len(_indexed_ids(pipeline.bundle) & {citation.id for citation in gold}),
+        len(_indexed_ids(pipeline) & {citation.id for citation in gold}),
         "Gold citations that the model was trained on or has indexed: {:,}. "
         "Expect lower scores on new citations.",
     )
@@ -45,6 +42,11 @@ def predict(
     }
 
 
-def _indexed_ids(bundle: Bundle) -> set[str]:
-    index = bundle.part(PrcFetcher.PART, FORMAT).arrays("index", Index)
-    return set(map(index.id_of, range(len(index.prints))))
+def _indexed_ids(pipeline: Pipeline) -> set[str]:
+    return {
+        searcher.index.id_of(document)
+        for stage in pipeline.stages.values()
+        if isinstance(stage, NeighborStage)
+        for searcher in stage.searchers.values()
+        for document in range(searcher.index.documents.height)
+    }

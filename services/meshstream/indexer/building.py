@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from meshstream.indexer.changes import Changes, apply
-from meshstream.neighbor_finder.documents import MAPPINGS, SIMILARITY
+from meshstream.neighbor_finder.documents import SIMILARITY, mappings
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream_shared.errors import InputError, MeshstreamError
 from meshstream_shared.formats.revisions import Versions
@@ -44,8 +44,9 @@ def build_index(
         "refresh_interval": "-1",
         "similarity": SIMILARITY,
     }
+    body = {"settings": settings, "mappings": mappings(changes.term_scheme)}
     with server.explained():
-        server.client.indices.create(index=name, body={"settings": settings, "mappings": MAPPINGS})
+        server.client.indices.create(index=name, body=body)
     try:
         count = _load(server, name, records, changes)
     except BaseException:

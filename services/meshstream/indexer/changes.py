@@ -5,11 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from meshstream.neighbor_finder.documents import document
 from meshstream.neighbor_finder.server import SearchServer, ndjson
-from meshstream.tokenizer.forms import forms_in, terms_among
+from meshstream.tokenizer.forms import forms_in
+from meshstream.tokenizer.stage import schemes_of
+from meshstream.tokenizer.terms import LIGHT_STEMS, TERM_SCHEMES
+from meshstream_shared.bundle import Bundle
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation, InputRecord, is_simulated
 from meshstream_shared.work import Work
@@ -29,9 +32,14 @@ class Change(NamedTuple):
 class Changes:
     """Turns records into changes, and counts what it leaves out."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, term_scheme: str = LIGHT_STEMS) -> None:
+        self.term_scheme = term_scheme
         self._vocabulary = vocabulary
         self.skipped: Counter[str] = Counter()
+
+    @classmethod
+    def for_bundle(cls, bundle: Bundle) -> Self:
+        return cls(bundle.vocabulary, schemes_of(bundle).terms)
 
     def of(self, record: InputRecord, time_ms: int | None = None) -> Change | None:
         if not isinstance(record, Citation):
@@ -51,7 +59,8 @@ class Changes:
         if not any(uis):
             self.skipped["unlabelled citations"] += 1
             return None
-        title, abstract = (terms_among(forms_in(t)) for t in (citation.title, citation.abstract))
+        terms_of = TERM_SCHEMES[self.term_scheme].of_text
+        title, abstract = (terms_of(forms_in(t)) for t in (citation.title, citation.abstract))
         if not (title or abstract):
             self.skipped["textless citations"] += 1
             return None

@@ -14,6 +14,7 @@ from aiokafka import ConsumerRecord
 
 from meshstream.indexer.building import current_indexes
 from meshstream.indexer.changes import Changes, apply
+from meshstream.neighbor_finder.documents import check_term_scheme
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import OutageError, RecordError
@@ -55,7 +56,7 @@ class _Indexer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._server = SearchServer(settings)
-        self._changes = Changes(Bundle(settings.model_path()).vocabulary)
+        self._changes = Changes.for_bundle(Bundle(settings.model_path()))
         self._metrics = ServiceMetrics(NAME)
 
     async def run(self) -> None:
@@ -75,6 +76,7 @@ class _Indexer:
 
     async def _follow(self, index: str) -> None:
         """Return when the alias has moved on."""
+        await asyncio.to_thread(check_term_scheme, self._server, self._changes.term_scheme)
         settings = self._settings
         group = Group(f"{group_name(settings, NAME)}.{index}", NAME)
         async with (

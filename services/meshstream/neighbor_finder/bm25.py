@@ -13,8 +13,8 @@ class Bm25:
     def terms(self, work: Work) -> str:
         return f"{work.title_terms} {work.abstract_terms}"
 
-    def idf(self, holders: Floats, documents: int) -> Floats:
-        return np.log1p((documents - holders + 0.5) / (holders + 0.5))
+    def idf(self, document_frequency: Floats, documents: int) -> Floats:
+        return np.log1p((documents - document_frequency + 0.5) / (document_frequency + 0.5))
 
     def document_weight(self, counts: Floats, lengths: Floats, mean_length: float) -> Floats:
         return counts / (counts + K1 * (1 - B + B * lengths / mean_length))

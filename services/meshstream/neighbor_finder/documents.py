@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from meshstream.neighbor_finder.bm25 import K1, B, Bm25
+from meshstream.neighbor_finder.server import SearchServer
+from meshstream_shared.errors import OutageError
 from meshstream_shared.search.identity import NO_FINGERPRINT, fingerprints
 from meshstream_shared.work import Work
 
 SIMILARITY = {"bm25": {"type": "BM25", "k1": K1, "b": B}}
-MAPPINGS = {
+_MAPPINGS = {
     "dynamic": False,
     # Never read back, and most of the index's size if kept.
     "_source": {"excludes": ["terms", "prints"]},
@@ -26,6 +28,26 @@ MAPPINGS = {
         "prints": {"type": "keyword", "doc_values": False},
     },
 }
+# Release 0.1 had only this scheme, and did not record it.
+_UNRECORDED_TERM_SCHEME = "light-stems"
+
+
+def mappings(term_scheme: str) -> dict[str, Any]:
+    return _MAPPINGS | {"_meta": {"term_scheme": term_scheme}}
+
+
+def check_term_scheme(server: SearchServer, term_scheme: str) -> None:
+    """Refuse an index of other terms than the model's. An outage, since no record is to blame."""
+    with server.explained():
+        indexes = server.client.indices.get_mapping(index=server.alias)
+    for name in indexes:
+        meta = indexes[name]["mappings"].get("_meta", {})
+        if (built_with := meta.get("term_scheme", _UNRECORDED_TERM_SCHEME)) != term_scheme:
+            raise OutageError(
+                f"The index `{server.alias}` on {server.url} holds terms of the scheme "
+                f"`{built_with}`, and the model's are `{term_scheme}`. Run `meshstream index` "
+                "with this model."
+            )
 
 
 def document(work: Work, uis: Sequence[str]) -> dict[str, Any]:
@@ -33,11 +55,11 @@ def document(work: Work, uis: Sequence[str]) -> dict[str, Any]:
         "id": work.citation.id,
         "mesh": uis,
         "terms": Bm25().terms(work),
-        "prints": prints(work),
+        "prints": fingerprint_keywords(work),
     }
 
 
-def prints(work: Work) -> list[str]:
+def fingerprint_keywords(work: Work) -> list[str]:
     """A document that has one of these is the citation itself."""
     parts = enumerate(fingerprints(work))
     return [f"{part}:{each:x}" for part, each in parts if each != NO_FINGERPRINT]

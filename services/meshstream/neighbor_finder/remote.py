@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from meshstream.neighbor_finder.bm25 import Bm25
-from meshstream.neighbor_finder.documents import prints
+from meshstream.neighbor_finder.documents import check_term_scheme, fingerprint_keywords
 from meshstream.neighbor_finder.server import SearchServer, ndjson
 from meshstream_shared.arrays.lexicon import Tokens
 from meshstream_shared.errors import OutageError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.runtime.batching import batched
-from meshstream_shared.search.index import Index
+from meshstream_shared.search.stage import Searcher
 from meshstream_shared.work import Neighborhood, Work
 
 # As in the embedded index, the heaviest terms nominate a shortlist and the whole query scores it.
@@ -41,14 +41,17 @@ _WANTED = [
 class RemoteIndex:
     """`embedded` only says which terms are rare. The scores are the server's own."""
 
-    def __init__(self, server: SearchServer, embedded: Index, vocabulary: Vocabulary) -> None:
+    def __init__(self, server: SearchServer, embedded: Searcher, vocabulary: Vocabulary) -> None:
         self._server = server
-        self._lexicon = embedded.lexicon
+        self._term_scheme = embedded.term_scheme
+        self._lexicon = embedded.index.lexicon
         # An unknown term is number -1, and as rare as any.
-        self._idf = np.append(embedded.idf, embedded.idf.max(initial=1))
+        self._idf = np.append(embedded.index.idf, embedded.index.idf.max(initial=1))
         self._row_of = vocabulary.row_of
 
     def search(self, batch: Sequence[Work], count: int) -> list[Neighborhood]:
+        # For each batch, since `meshstream index` may move the alias at any time.
+        check_term_scheme(self._server, self._term_scheme)
         found: list[Neighborhood] = []
         for some in batched(batch, _SEARCHES_PER_REQUEST):
             body = ndjson(line for work in some for line in self._request(work, count))
@@ -61,7 +64,7 @@ class RemoteIndex:
 
     def _request(self, work: Work, count: int) -> tuple[dict[str, Any], dict[str, Any]]:
         terms = self._heaviest_first(work)
-        own = prints(work)
+        own = fingerprint_keywords(work)
         nominating = {
             "must": _match(terms[:NOMINATING_TERMS]),
             "must_not": {"terms": {"prints": own}},

@@ -117,5 +117,5 @@ def _index(
     server: SearchServer | None, bundle: Bundle, citations: Callable[[], Iterable[Citation]]
 ) -> None:
     if server:
-        count = build_index(server, tracked(citations(), "Indexing"), Changes(bundle.vocabulary))
+        count = build_index(server, tracked(citations(), "Indexing"), Changes.for_bundle(bundle))
         say(f"`{server.alias}` on {server.url} now holds {count:,} citations.")

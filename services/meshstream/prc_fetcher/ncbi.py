@@ -28,7 +28,7 @@ EMPTY_DAYS = 1
 
 class Neighbor(NamedTuple):
     uis: list[str]
-    prints: list[int]
+    fingerprints: list[int]
 
 
 _UNKNOWN_TO_NCBI = Neighbor([], [])
@@ -96,7 +96,7 @@ class NcbiNeighbors:
         known |= self._cache.get("headings", pmids - known.keys(), Neighbor)
         for some in batched(sorted(pmids - known.keys()), PMIDS_PER_EFETCH):
             fetched = dict.fromkeys(some, _UNKNOWN_TO_NCBI) | {
-                each.id: Neighbor(each.mesh or [], _text_prints(each))
+                each.id: Neighbor(each.mesh or [], _text_fingerprints(each))
                 for each in self._eutils.efetch(some)
             }
             self._cache.put(
@@ -106,12 +106,12 @@ class NcbiNeighbors:
             known |= fetched
 
     def _in_bundle(self, pmid: str) -> Neighbor | None:
-        index, size = self._index, len(self._index.prints)
+        index, size = self._index, len(self._index.fingerprints)
         document = bisect_left(range(size), pmid, key=index.id_of)
         if document == size or index.id_of(document) != pmid:
             return None
         uis = [self._vocabulary.descriptors[row].ui for row in index.headings.row(document)]
-        return Neighbor(uis, index.prints[document].tolist())
+        return Neighbor(uis, index.fingerprints[document].tolist())
 
 
 class _Choice:
@@ -120,14 +120,15 @@ class _Choice:
     def __init__(self, work: Work, links: list[Link], count: int) -> None:
         self._links = links
         self._count = count
-        self._own = {*fingerprints(work), *_text_prints(work.citation)} - {NO_FINGERPRINT}
+        self._own = {*fingerprints(work), *_text_fingerprints(work.citation)} - {NO_FINGERPRINT}
 
     def best(self, known: dict[str, Neighbor]) -> list[Link]:
         """Supposing that each link that is not known yet will do."""
         usable = [
             link
             for link in self._links
-            if (it := known.get(link.pmid)) is None or (it.uis and self._own.isdisjoint(it.prints))
+            if (it := known.get(link.pmid)) is None
+            or (it.uis and self._own.isdisjoint(it.fingerprints))
         ]
         return usable[: self._count]
 
@@ -135,7 +136,7 @@ class _Choice:
         return [link.pmid for link in self.best(known) if link.pmid not in known]
 
 
-def _text_prints(citation: Citation) -> list[int]:
+def _text_fingerprints(citation: Citation) -> list[int]:
     """Of the letters and digits alone, since a fetched citation never meets the tokenizer."""
     title, abstract = (
         "".join(filter(str.isalnum, text.casefold()))

@@ -14,14 +14,14 @@ class Pmra:
     def terms(self, work: Work) -> str:
         return f"{work.title_terms} {work.title_terms} {work.abstract_terms}"
 
-    def idf(self, holders: Floats, documents: int) -> Floats:
-        return np.log((documents + 1) / holders)
+    def idf(self, document_frequency: Floats, documents: int) -> Floats:
+        return np.log((documents + 1) / document_frequency)
 
     def document_weight(self, counts: Floats, lengths: Floats, mean_length: float) -> Floats:
         return self.query_weight(counts, lengths)
 
     def query_weight(self, counts: Floats, lengths: Floats) -> Floats:
-        """The chance that a text is about a term, under two Poisson distributions."""
+        """The probability that a text is about a term, under two Poisson distributions."""
         log_odds_against = (counts - 1) * np.log(MU / LAMBDA) + (LAMBDA - MU) * lengths
-        chance: Floats = np.exp(-np.logaddexp(0, log_odds_against))
-        return chance
+        probability: Floats = np.exp(-np.logaddexp(0, log_odds_against))
+        return probability

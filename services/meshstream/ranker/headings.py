@@ -1,6 +1,6 @@
 """From one citation's chosen headings to the list that users see."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,17 @@ from numpy.typing import NDArray
 from meshstream_shared.mesh.check_tags import CHECK_TAGS, IMPLIED
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import TEXT_FIELDS, Evidence, Heading, Span
-from meshstream_shared.work import MATCH, ROW, Work
+from meshstream_shared.work import MATCH, RELATED_CITATIONS, ROW, Work
 
 MAX_SUPPORTING_NEIGHBORS = 5
 
 
 class HeadingLists:
-    def __init__(self, vocabulary: Vocabulary, blocked: Set[int], limit: int | None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, sources: Sequence[str], blocked: Set[int], limit: int | None
+    ) -> None:
+        # The related citations are named first as evidence, since the result also lists them.
+        self._sources = sorted(sources, key=lambda source: source != RELATED_CITATIONS)
         row_of = vocabulary.row_of
         self._descriptors = vocabulary.descriptors
         self._limit = limit
@@ -31,17 +35,19 @@ class HeadingLists:
         for tag, implied in self._implied:
             self._breadth[implied] = max(self._breadth[implied], self._breadth[tag] + 1)
 
-    def of(self, work: Work, chances: dict[int, float]) -> list[Heading]:
+    def of(self, work: Work, probabilities: dict[int, float]) -> list[Heading]:
         for tag, implied in self._implied:
-            if tag in chances:
-                chances[implied] = max(chances[tag], chances.get(implied, 0))
-        rows = sorted(chances, key=lambda row: (-chances[row], -self._breadth.get(row, 0), row))
-        evidence = _evidence(work, rows[: self._limit])
+            if tag in probabilities:
+                probabilities[implied] = max(probabilities[tag], probabilities.get(implied, 0))
+        rows = sorted(
+            probabilities, key=lambda row: (-probabilities[row], -self._breadth.get(row, 0), row)
+        )
+        evidence = _evidence(work, self._sources, rows[: self._limit])
         return [
             Heading(
                 self._descriptors[row].ui,
                 self._descriptors[row].name,
-                chances[row],
+                probabilities[row],
                 row in self._check_tags,
                 support,
             )
@@ -49,13 +55,14 @@ class HeadingLists:
         ]
 
 
-def _evidence(work: Work, rows: list[int]) -> dict[int, Evidence]:
+def _evidence(work: Work, sources: list[str], rows: list[int]) -> dict[int, Evidence]:
     evidence = {row: Evidence([], []) for row in rows}
     matches: NDArray[Any] = np.frombuffer(work.matches, MATCH)
     for row, _, start, end, field, *_ in matches.tolist():
         if row in evidence:
             evidence[row].matches.append(Span(TEXT_FIELDS[field], start, end))
-    for near in (work.prc, work.bm25):
+    for source in sources:
+        near = work.neighborhoods[source]
         voted, start = np.frombuffer(near.rows, ROW).tolist(), 0
         for neighbor, size in zip(near.ids, near.sizes, strict=True):
             for row in evidence.keys() & voted[start : start + size]:

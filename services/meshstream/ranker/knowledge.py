@@ -56,8 +56,8 @@ class Knowledge(NamedTuple):
     centroids: Sparse
     """Heading by term: the direction of the heading's citations."""
     translations: Sparse
-    """Heading by term: the chance of the heading, given the term."""
+    """Heading by term: the probability of the heading, given the term."""
     implied_by: Sparse
-    """Heading by heading: the chance of the first, given the second."""
+    """Heading by heading: the probability of the first, given the second."""
     companions: Sparse
     """Heading by heading: the direction of the other headings on the first one's citations."""

@@ -34,8 +34,8 @@ def build_knowledge(
     name_keys = Tokens.of(list(chain.from_iterable(names))).keys
     lexicon = Lexicon.of_frequent([*(b.keys for b in blocks), name_keys, name_keys], at_least=2)
     counts = Sparse.stack([lexicon.counts(block) for block in blocks])
-    holders = np.bincount(counts.columns, minlength=lexicon.size)
-    idf = (np.log((1 + len(corpus)) / (1 + holders)) + 1).astype(np.float32)
+    document_frequency = np.bincount(counts.columns, minlength=lexicon.size)
+    idf = (np.log((1 + len(corpus)) / (1 + document_frequency)) + 1).astype(np.float32)
 
     labels = Sparse.of_lists([vocabulary.rows(work.citation.mesh or ()) for work in corpus])
     labelled = labels.to_scipy(len(vocabulary))
@@ -53,7 +53,7 @@ def build_knowledge(
         hierarchy=hierarchy,
         match_record=_match_record(corpus, labelled, hierarchy, phrases),
         centroids=_table(examples, vectors, np.ones(lexicon.size), unit=True),
-        translations=_table(examples, present, 1 / (holders + 2 * PRIOR_STRENGTH)),
+        translations=_table(examples, present, 1 / (document_frequency + 2 * PRIOR_STRENGTH)),
         implied_by=_table(examples, labelled, 1 / (frequency + PRIOR_STRENGTH), others=True),
         companions=_table(examples, labelled, rarity, others=True, unit=True),
     )

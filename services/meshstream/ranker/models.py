@@ -14,12 +14,15 @@ from meshstream.ranker.features.paper import matched_headings, paper_candidates,
 from meshstream.ranker.forest import Forest
 from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.signals import Pairs, Signals
+from meshstream_shared.errors import BundleError
 
 
 class Layout(Struct, frozen=True):
     """What a trained ranker reads: one list of features per forest, in that forest's order."""
 
     features: list[list[str]]
+    sources: list[str]
+    """The neighborhoods that it was trained on."""
     reads_mti: bool
     calibrator: Calibrator
 
@@ -55,4 +58,9 @@ def paper_examples(signals: Signals, mti: Pairs | None) -> tuple[Candidates, Fea
 
 def table_of(features: Features, names: Sequence[str]) -> NDArray[np.float32]:
     """Features are picked by name, so adding one leaves the bundles trained before it working."""
+    if missing := [name for name in names if name not in features]:
+        raise BundleError(
+            f"The ranker reads features that this release lacks: {', '.join(missing)}. "
+            "Upgrade meshstream."
+        )
     return np.stack([features[name] for name in names], dtype=np.float32)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshstream_shared.arrays.sparse import starts_of
+from meshstream_shared.errors import RecordError
 from meshstream_shared.work import MATCH, ROW, SCORED, Neighborhood, Work, unpack
 
 
@@ -42,7 +43,9 @@ class Votes(NamedTuple):
 
 
 class Signals:
-    def __init__(self, batch: Sequence[Work]) -> None:
+    """`sources` names the neighborhoods to read. A record's others are ignored."""
+
+    def __init__(self, batch: Sequence[Work], sources: Sequence[str]) -> None:
         self.batch = batch
         owners, scored = unpack([work.svm.scored for work in batch], SCORED)
         self.svm = Pairs(owners, scored["row"])
@@ -52,8 +55,23 @@ class Signals:
         self.heading_counts = np.array([work.svm.heading_count for work in batch])
         owners, self.matches = unpack([work.matches for work in batch], MATCH)
         self.matched = Pairs(owners, self.matches["row"])
-        self.bm25 = Votes.of([work.bm25 for work in batch])
-        self.prc = Votes.of([work.prc for work in batch])
+        self.votes = {
+            source: Votes.of([_neighborhood(work, source) for work in batch]) for source in sources
+        }
+
+    @property
+    def voted(self) -> list[Pairs]:
+        """The headings that each source's neighbors carry."""
+        return [votes.pairs for votes in self.votes.values()]
+
+
+def _neighborhood(work: Work, source: str) -> Neighborhood:
+    if source not in work.neighborhoods:
+        raise RecordError(
+            f"the ranker was trained on `{source}` neighbors, and no earlier stage looked for "
+            "them. Upgrade every stage to the release that trained the model."
+        )
+    return work.neighborhoods[source]
 
 
 def ranks_within(sorted_owners: NDArray[Any]) -> NDArray[np.int64]:

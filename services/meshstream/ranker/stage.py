@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from meshstream.ranker.calibrator import Calibrator
 from meshstream.ranker.features.paper import mti_headings
@@ -15,12 +16,12 @@ from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Related
 from meshstream_shared.settings import Settings
-from meshstream_shared.work import Work
+from meshstream_shared.work import RELATED_CITATIONS, Neighborhood, SvmScores, Work
 
 PART = "ranker"
 FORMATS: dict[type[PaperModel | CascadeModel], PartFormat] = {
-    PaperModel: PartFormat("lambdamart", 1),
-    CascadeModel: PartFormat("cascade", 1),
+    PaperModel: PartFormat("lambdamart", 2),
+    CascadeModel: PartFormat("cascade", 2),
 }
 RELATED_SHOWN = 10
 _DECIMALS = 4
@@ -40,7 +41,7 @@ class Ranker:
         self._vocabulary = vocabulary
         self._calibrator = layout.calibrator
         self._allowed = ~np.isin(np.arange(len(vocabulary)), list(blocked))
-        self._lists = HeadingLists(vocabulary, blocked, limit)
+        self._lists = HeadingLists(vocabulary, layout.sources, blocked, limit)
 
     def save(self, bundle: BundleWriter) -> None:
         part = bundle.part(PART, FORMATS[type(self._model)])
@@ -68,31 +69,35 @@ class Ranker:
         return other
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
-        signals = Signals(batch)
+        signals = Signals(batch, self.layout.sources)
         mti = mti_headings(signals, self._vocabulary) if self.layout.reads_mti else None
         candidates, scores = self._model.score(signals, mti, self.layout.features)
         # Without words, all that the models could offer is how common each heading is.
         has_text = np.array([bool(w.title_terms or w.abstract_terms or w.matches) for w in batch])
         eligible = self._allowed[candidates.rows] & has_text[candidates.citations].astype(bool)
         candidates = candidates.where(eligible)
-        chances = self._calibrator.probabilities(scores[eligible]).round(_DECIMALS)
-        chosen = self._calibrator.chosen(candidates, chances, signals.heading_counts)
+        probabilities = self._calibrator.probabilities(scores[eligible]).round(_DECIMALS)
+        chosen = self._calibrator.chosen(candidates, probabilities, signals.heading_counts)
         candidates = candidates.where(chosen)
-        pairs = list(zip(candidates.rows.tolist(), chances[chosen].tolist(), strict=True))
+        pairs = list(zip(candidates.rows.tolist(), probabilities[chosen].tolist(), strict=True))
         return [
-            Work(
-                work.citation,
-                model=work.model,
+            replace(
+                work,
                 headings=self._lists.of(work, dict(pairs[start:end])),
                 related=_related(work),
-                related_source=work.related_source,
+                title_terms="",
+                abstract_terms="",
+                matches=b"",
+                svm=SvmScores(),
+                neighborhoods={},
             )
             for work, (start, end) in zip(batch, pairwise(candidates.starts.tolist()), strict=True)
         ]
 
 
 def _related(work: Work) -> list[Related]:
-    shown = zip(work.prc.ids[:RELATED_SHOWN], work.prc.scores, strict=False)
+    near = work.neighborhoods.get(RELATED_CITATIONS, Neighborhood())
+    shown = zip(near.ids[:RELATED_SHOWN], near.scores, strict=False)
     return [Related(identifier, round(score, _DECIMALS)) for identifier, score in shown]
 
 

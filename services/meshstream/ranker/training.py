@@ -33,8 +33,8 @@ _SECOND_PASS = {
 }
 
 
-class Unseen(NamedTuple):
-    """Citations that have been through stages fitted without them, and what else those knew."""
+class HeldOutSet(NamedTuple):
+    """Citations scored by stages fitted without them, and tables gathered without them too."""
 
     batch: Sequence[Work]
     knowledge: Knowledge
@@ -43,6 +43,7 @@ class Unseen(NamedTuple):
 @dataclass(frozen=True)
 class RankerTrainer:
     vocabulary: Vocabulary
+    sources: list[str]
     cut: CutMethod
     reads_mti: bool
     seed: int
@@ -52,7 +53,7 @@ class RankerTrainer:
         examples, checks = self.paper_examples(held_out), self.paper_examples(validation)
         forest = self.lambdamart(examples)
         calibrator = fit_calibrator(checks, forest.scores(checks.table), self.cut)
-        layout = Layout([examples.names], self.reads_mti, calibrator)
+        layout = Layout([examples.names], self.sources, self.reads_mti, calibrator)
         return Ranker(PaperModel(forest), layout, self.vocabulary)
 
     def paper_examples(self, batch: Sequence[Work]) -> Examples:
@@ -68,7 +69,7 @@ class RankerTrainer:
         options = {"objective": "lambdarank", "num_leaves": 16, "monotone_constraints": rising}
         return boost(examples, 100, options, self.seed)
 
-    def cascade(self, held_out: Unseen, validation: Unseen) -> Ranker:
+    def cascade(self, held_out: HeldOutSet, validation: HeldOutSet) -> Ranker:
         sample = held_out._replace(batch=held_out.batch[:FIRST_PASS_CITATIONS])
         proposed = Examples.joined(
             Examples.of(signals, first.candidates, first.features, self.vocabulary)
@@ -76,29 +77,30 @@ class RankerTrainer:
         )
         first = boost(proposed, 40, _FIRST_PASS, self.seed)
         examples, checks = (
-            self.shortlisted(unseen, first, proposed.names) for unseen in (held_out, validation)
+            self.shortlisted(each, first, proposed.names) for each in (held_out, validation)
         )
         # More examples bear more trees: 24,000 citations get 542.
         trees = max(100, round(3.5 * math.sqrt(len(held_out.batch))))
         second = boost(examples, trees, _SECOND_PASS, self.seed, members=2, threads=self.threads)
         calibrator = fit_calibrator(checks, second.scores(checks.table), self.cut)
-        layout = Layout([proposed.names, examples.names], self.reads_mti, calibrator)
+        layout = Layout([proposed.names, examples.names], self.sources, self.reads_mti, calibrator)
         return Ranker(CascadeModel(validation.knowledge, first, second), layout, self.vocabulary)
 
-    def shortlisted(self, unseen: Unseen, forest: Forest, names: list[str]) -> Examples:
+    def shortlisted(self, held_out: HeldOutSet, forest: Forest, names: list[str]) -> Examples:
         return Examples.joined(
             Examples.of(
                 signals,
                 *first.shortlist(forest.scores(table_of(first.features, names))),
                 self.vocabulary,
             )
-            for signals, first in self._first_passes(unseen)
+            for signals, first in self._first_passes(held_out)
         )
 
-    def _first_passes(self, unseen: Unseen) -> Iterator[tuple[Signals, FirstPass]]:
-        for signals, mti in self._batches(unseen.batch):
-            yield signals, FirstPass(signals, unseen.knowledge, mti)
+    def _first_passes(self, held_out: HeldOutSet) -> Iterator[tuple[Signals, FirstPass]]:
+        for signals, mti in self._batches(held_out.batch):
+            yield signals, FirstPass(signals, held_out.knowledge, mti)
 
     def _batches(self, works: Sequence[Work]) -> Iterator[tuple[Signals, Pairs | None]]:
-        for signals in map(Signals, batched(works, _BATCH)):
+        for batch in batched(works, _BATCH):
+            signals = Signals(batch, self.sources)
             yield signals, mti_headings(signals, self.vocabulary) if self.reads_mti else None

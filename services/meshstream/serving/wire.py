@@ -3,6 +3,7 @@
 import msgspec
 from aiokafka import ConsumerRecord
 
+from meshstream.serving.packing import pack_work, unpack_work
 from meshstream_shared.errors import RecordError
 from meshstream_shared.records import Deletion
 from meshstream_shared.streaming.clients import LARGEST_MESSAGE
@@ -12,7 +13,6 @@ from meshstream_shared.work import Work
 
 # Leaves room for the key and the headers.
 _LARGEST_RESULT = LARGEST_MESSAGE * 3 // 4
-_packed = msgspec.msgpack.Decoder(Work)
 
 
 def decode(topic: str, message: ConsumerRecord) -> Work | Deletion:
@@ -21,7 +21,7 @@ def decode(topic: str, message: ConsumerRecord) -> Work | Deletion:
         return record if isinstance(record, Deletion) else Work(record)
     if message.value is None:
         return read_tombstone(message.key)
-    work = _packed.decode(message.value)
+    work = unpack_work(message.value)
     if not work.model:
         raise RecordError("the record is not stamped with a bundle")
     return work
@@ -29,7 +29,7 @@ def decode(topic: str, message: ConsumerRecord) -> Work | Deletion:
 
 def encode(topic: str, work: Work) -> bytes:
     last = topic == ENRICHED
-    value = msgspec.json.encode(work.enriched()) if last else msgspec.msgpack.encode(work)
+    value = msgspec.json.encode(work.enriched()) if last else pack_work(work)
     if len(value) > _LARGEST_RESULT:
         raise RecordError(f"a result of {len(value):,} bytes; the limit is {_LARGEST_RESULT:,}")
     return value

@@ -214,9 +214,9 @@ def _hardest(
     for slot in top_places(weights, PROBE_FEATURES):
         if weights[slot] > 0:
             start, end = postings.starts[features[slot]], postings.starts[features[slot] + 1]
-            holders, values = postings.columns[start:end], postings.values[start:end]
-            for entry in range(len(holders)):
-                scores[holders[entry]] += weights[slot] * values[entry]
+            documents, values = postings.columns[start:end], postings.values[start:end]
+            for entry in range(len(documents)):
+                scores[documents[entry]] += weights[slot] * values[entry]
     for document in range(len(inside)):
         scores[document] = -1 if inside[document] else scores[document]
     return top_places(scores, count)

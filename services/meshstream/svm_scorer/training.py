@@ -59,10 +59,10 @@ def fit_svms(
     vectors: Sparse, features: int, examples: Sparse, options: SvmOptions, seed: int, threads: int
 ) -> tuple[Sparse, NDArray[np.float32]]:
     """The weights by feature, and the biases. Row h of `examples` lists heading h's citations."""
-    holders = np.bincount(vectors.columns, minlength=features)
-    original = np.argsort(-holders, kind="stable").astype(np.uint32)
+    document_frequency = np.bincount(vectors.columns, minlength=features)
+    original = np.argsort(-document_frequency, kind="stable").astype(np.uint32)
     sums = np.bincount(vectors.columns, vectors.values, features)[original]
-    means, typical = sums / vectors.height, sums / np.maximum(holders[original], 1)
+    means, typical = sums / vectors.height, sums / np.maximum(document_frequency[original], 1)
     renumbered = vectors._replace(columns=np.argsort(original).astype(np.uint32)[vectors.columns])
     problem = Problem.of(renumbered, features, options.prior, options.cost, options.tolerance)
     biases = np.full(examples.height, UNTRAINED, np.float32)

@@ -3,30 +3,36 @@
 from msgspec import Struct
 
 from meshstream.ranker.calibrator import CutMethod
+from meshstream.ranker.training import RankerTrainer
 from meshstream.svm_scorer.priors import Prior
 from meshstream.svm_scorer.training import SvmOptions
 from meshstream.svm_scorer.vectorizer import FeatureOptions
 from meshstream.tokenizer.schemes import NORMALIZED
+from meshstream_shared.mesh.vocabulary import Vocabulary
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
     name: str
     tokenizer: str
     svm: SvmOptions
-    bm25_neighbors: int
-    prc_neighbors: int = 25
+    neighbors: dict[str, int]
+    """The sources of candidates besides the SVMs, and how many neighbors each one gives."""
     ranker_citations: int
     """The most that are held out for the ranker to learn from."""
     cascade: bool
     cut: CutMethod
     reads_mti: bool = False
 
+    def ranker_trainer(self, vocabulary: Vocabulary, seed: int, threads: int) -> RankerTrainer:
+        sources = list(self.neighbors)
+        return RankerTrainer(vocabulary, sources, self.cut, self.reads_mti, seed, threads)
+
 
 PAPER = Recipe(
     name="paper",
     tokenizer="scikit-learn",
     svm=SvmOptions(FeatureOptions(min_count=6)),
-    bm25_neighbors=10,
+    neighbors={"bm25": 10, "prc": 25},
     ranker_citations=3_000,
     cascade=False,
     cut="metalabeler+threshold",
@@ -40,7 +46,7 @@ BEST = Recipe(
         prior=Prior(variance=0.3, gain=0.3),
         smallest_effect=0.005,
     ),
-    bm25_neighbors=25,
+    neighbors={"bm25": 25, "prc": 25},
     ranker_citations=24_000,
     cascade=True,
     cut="threshold",

@@ -28,63 +28,65 @@ MIN_SHARE_TO_REFIT = 0.05
 _BATCH = 512
 
 
-class Sources(NamedTuple):
+class CandidateSources(NamedTuple):
     scorer: SvmScorer
     finder: NeighborFinder
     fetcher: PrcFetcher
 
 
 @dataclass(frozen=True)
-class Prepared:
-    """All that a ranker is trained from."""
+class FittedSources:
+    """The stages before the ranker, and the citations that it is trained and calibrated on."""
 
     tokenizer: Tokenizer
-    sources: Sources
+    sources: CandidateSources
     training: list[Work]
     """Tokenized; what `sources` were fitted on."""
     base: list[Work]
     """The part of `training` behind the scores in `held_out`."""
     held_out: list[Work]
+    """The rest of it, with scores and neighbors from stages that were fitted on `base` alone."""
     validation: list[Work]
+    """With scores and neighbors from `sources`."""
 
 
-def prepare(
+def fit_sources(
     corpus: Corpus, vocabulary: Vocabulary, recipe: Recipe, seed: int, threads: int
-) -> Prepared:
+) -> FittedSources:
     tokenizer = Tokenizer.fit(vocabulary, recipe.tokenizer)
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def tokenized(citations: Sequence[Citation]) -> list[Work]:
         return run([tokenizer], [Work(each) for each in citations], "Tokenizing")
 
-    def fit(works: list[Work], scorer: SvmScorer | None = None) -> Sources:
+    def fit(works: list[Work], scorer: SvmScorer | None = None) -> CandidateSources:
         say(f"Fitting {'indexes' if scorer else 'SVMs and indexes'} on {len(works):,} citations")
         indexed = works + searchable
-        return Sources(
+        return CandidateSources(
             scorer or fit_scorer(works, vocabulary, recipe.svm, seed, threads),
-            NeighborFinder.fit(indexed, vocabulary, recipe.bm25_neighbors),
-            PrcFetcher.fit(indexed, vocabulary, recipe.prc_neighbors),
+            NeighborFinder.fit(indexed, vocabulary, recipe.neighbors, tokenizer.schemes.terms),
+            PrcFetcher.fit(indexed, vocabulary, recipe.neighbors, tokenizer.schemes.terms),
         )
 
     # Always seeing the journal, the SVMs would learn what its absence meant in this corpus.
-    training = tokenized([_hiding(each, chance, journal=0.3) for each in corpus.training])
+    training = tokenized([_hiding(each, rng, journal=0.3) for each in corpus.training])
     searchable = [
         Work(work.citation, title_terms=work.title_terms, abstract_terms=work.abstract_terms)
         for batch in batched(corpus.searchable, 100 * _BATCH)
         for work in tokenized(batch)
     ]
-    unseen = _for_the_ranker(corpus.training, recipe)
-    unseen_ids = {citation.id for citation in unseen}
-    base = [work for work in training if work.citation.id not in unseen_ids]
+    withheld = _for_the_ranker(corpus.training, recipe)
+    withheld_ids = {citation.id for citation in withheld}
+    base = [work for work in training if work.citation.id not in withheld_ids]
     if recipe.cascade:
-        unseen = [_hiding(each, chance, journal=0.4, year=0.4, abstract=0.1) for each in unseen]
+        withheld = [_hiding(each, rng, journal=0.4, year=0.4, abstract=0.1) for each in withheld]
     sources = fit(base)
-    held_out = run(sources, tokenized(unseen), "Scoring held-out citations")
-    reused = sources.scorer if len(unseen) < MIN_SHARE_TO_REFIT * len(training) else None
+    held_out = run(sources, tokenized(withheld), "Scoring held-out citations")
+    reused = sources.scorer if len(withheld) < MIN_SHARE_TO_REFIT * len(training) else None
     del sources  # two sets of indexes need not be in memory at once
     sources = fit(training, reused)
     validation = run(sources, tokenized(corpus.validation), "Scoring validation citations")
-    return Prepared(tokenizer, sources, training, base, held_out, validation)
+    return FittedSources(tokenizer, sources, training, base, held_out, validation)
 
 
 def run(stages: Sequence[Stage], works: Sequence[Work], description: str) -> list[Work]:
@@ -104,12 +106,12 @@ def _for_the_ranker(training: list[Citation], recipe: Recipe) -> list[Citation]:
 
 
 def _hiding(
-    citation: Citation, chance: random.Random, journal: float, year: float = 0, abstract: float = 0
+    citation: Citation, rng: random.Random, journal: float, year: float = 0, abstract: float = 0
 ) -> Citation:
-    """The citation with each of these fields missing at the given odds, as users' often are."""
+    """Hide each field with the given probability, since users' citations often lack them."""
     return replace(
         citation,
-        journal=None if chance.random() < journal else citation.journal,
-        year=None if chance.random() < year else citation.year,
-        abstract="" if citation.title and chance.random() < abstract else citation.abstract,
+        journal=None if rng.random() < journal else citation.journal,
+        year=None if rng.random() < year else citation.year,
+        abstract="" if citation.title and rng.random() < abstract else citation.abstract,
     )

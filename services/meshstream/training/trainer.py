@@ -7,10 +7,10 @@ from meshstream.evaluation.flat import flat_measures
 from meshstream.malignancy_tagger import add_to_bundle
 from meshstream.ranker import Ranker
 from meshstream.ranker.knowledge_building import build_knowledge
-from meshstream.ranker.training import RankerTrainer, Unseen
+from meshstream.ranker.training import HeldOutSet
 from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import BEST, Recipe
-from meshstream.training.sources import Prepared, prepare, run
+from meshstream.training.sources import FittedSources, fit_sources, run
 from meshstream_shared.bundle import Bundle, writing_bundle
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.runtime.progress import say
@@ -29,31 +29,31 @@ def train(
     threads = threads or os.cpu_count() or 1
     with writing_bundle(out, vocabulary, recipe.name) as bundle:
         add_to_bundle(bundle, vocabulary, tagger)
-        prepared = prepare(corpus, vocabulary, recipe, seed, threads)
-        say(f"Training the ranker on {len(prepared.held_out):,} held-out citations")
-        trainer = RankerTrainer(vocabulary, recipe.cut, recipe.reads_mti, seed, threads)
+        fitted = fit_sources(corpus, vocabulary, recipe, seed, threads)
+        say(f"Training the ranker on {len(fitted.held_out):,} held-out citations")
+        trainer = recipe.ranker_trainer(vocabulary, seed, threads)
         if recipe.cascade:
-            ranker = trainer.cascade(*_with_knowledge(prepared, vocabulary))
+            ranker = trainer.cascade(*_with_knowledge(fitted, vocabulary))
         else:
-            ranker = trainer.paper(prepared.held_out, prepared.validation)
-        for stage in (prepared.tokenizer, *prepared.sources, ranker):
+            ranker = trainer.paper(fitted.held_out, fitted.validation)
+        for stage in (fitted.tokenizer, *fitted.sources, ranker):
             stage.save(bundle)
         bundle.corpus = corpus.counts()
-        bundle.validation = _validation_scores(ranker, prepared)
+        bundle.validation = _validation_scores(ranker, fitted)
     return Bundle(out)
 
 
-def _with_knowledge(prepared: Prepared, vocabulary: Vocabulary) -> tuple[Unseen, Unseen]:
-    names = [prepared.tokenizer.name_terms(descriptor) for descriptor in vocabulary]
-    phrases = prepared.tokenizer.phrases.lexicon.size
+def _with_knowledge(fitted: FittedSources, vocabulary: Vocabulary) -> tuple[HeldOutSet, HeldOutSet]:
+    names = [fitted.tokenizer.name_terms(descriptor) for descriptor in vocabulary]
+    phrases = fitted.tokenizer.phrases.lexicon.size
     return (
-        Unseen(prepared.held_out, build_knowledge(prepared.base, vocabulary, names, phrases)),
-        Unseen(prepared.validation, build_knowledge(prepared.training, vocabulary, names, phrases)),
+        HeldOutSet(fitted.held_out, build_knowledge(fitted.base, vocabulary, names, phrases)),
+        HeldOutSet(fitted.validation, build_knowledge(fitted.training, vocabulary, names, phrases)),
     )
 
 
-def _validation_scores(ranker: Ranker, prepared: Prepared) -> dict[str, float]:
-    ranked = run([ranker], prepared.validation, "Validating")
+def _validation_scores(ranker: Ranker, fitted: FittedSources) -> dict[str, float]:
+    ranked = run([ranker], fitted.validation, "Validating")
     measures = flat_measures(
         [set(work.citation.mesh or ()) for work in ranked],
         [{heading.ui for heading in work.headings} for work in ranked],

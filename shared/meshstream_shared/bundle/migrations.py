@@ -36,10 +36,22 @@ def _name_both_schemes(tokenizer: Part) -> Part:
     return tokenizer.with_json("schemes", schemes)
 
 
+def _name_the_term_scheme(index: Part) -> Part:
+    renamed = index.with_file_renamed("index.prints.npy", "index.fingerprints.npy")
+    return renamed.with_json("term-scheme", "light-stems")
+
+
+def _name_the_sources(ranker: Part) -> Part:
+    return ranker.with_json("layout", ranker.json("layout", Json) | {"sources": ["bm25", "prc"]})
+
+
 MANIFEST_MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _list_the_parts}
 """From each format to the next."""
 
 PART_MIGRATIONS: dict[PartFormat, Callable[[Part], Part]] = {
     PartFormat("phrase-matcher", 1): _name_both_schemes,
+    PartFormat("inverted-index", 1): _name_the_term_scheme,
+    PartFormat("lambdamart", 1): _name_the_sources,
+    PartFormat("cascade", 1): _name_the_sources,
 }
 """From each version of a kind to the next."""

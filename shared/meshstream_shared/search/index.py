@@ -25,7 +25,7 @@ class Weighting(Protocol):
 
     def terms(self, work: Work) -> str: ...
 
-    def idf(self, holders: Floats, documents: int) -> Floats: ...
+    def idf(self, document_frequency: Floats, documents: int) -> Floats: ...
 
     def document_weight(self, counts: Floats, lengths: Floats, mean_length: float) -> Floats:
         """Between 0 and 1."""
@@ -41,7 +41,8 @@ class Index(NamedTuple):
     idf: NDArray[np.float32]
     postings: Sparse
     documents: Sparse
-    prints: NDArray[np.int64]
+    fingerprints: NDArray[np.int64]
+    """Three for each document: of its id, its title and its abstract."""
     id_starts: NDArray[np.int64]
     id_bytes: NDArray[np.uint8]
     headings: Sparse
@@ -72,7 +73,7 @@ class Index(NamedTuple):
             weighting.idf(postings.sizes().astype(float), len(corpus)).astype(np.float32),
             postings,
             documents,
-            _prints(corpus),
+            _fingerprints(corpus),
             starts_of([len(each.encode()) for each in ids]),
             as_bytes("".join(ids)),
             Sparse.of_lists([vocabulary.rows(work.citation.mesh or ()) for work in corpus]),
@@ -87,7 +88,7 @@ class Index(NamedTuple):
         weights /= np.bincount(counts.owners(), weights)[counts.owners()] * _FULL_IMPACT
         queries = counts._replace(values=weights.astype(np.float32))
         found, scores = nearest(
-            queries, _prints(batch), self.postings, self.documents, self.prints, count
+            queries, _fingerprints(batch), self.postings, self.documents, self.fingerprints, count
         )
         return self._neighborhoods(found, scores)
 
@@ -125,5 +126,5 @@ def _lengths(tokens: Tokens, counts: Sparse) -> NDArray[np.float64]:
     return np.repeat(np.diff(tokens.starts), counts.sizes()).astype(np.float64)
 
 
-def _prints(batch: Sequence[Work]) -> NDArray[np.int64]:
+def _fingerprints(batch: Sequence[Work]) -> NDArray[np.int64]:
     return np.array([fingerprints(work) for work in batch], np.int64).reshape(-1, 3)

@@ -1,7 +1,10 @@
-"""What the two neighbor stages share: an embedded index, and how many neighbors to take from it."""
+"""What the two neighbor stages share: sources of candidates, each with an index in the bundle."""
 
-from collections.abc import Sequence
-from typing import ClassVar, Self
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+from msgspec.structs import replace
 
 from meshstream_shared.bundle import Bundle, BundleWriter, PartFormat
 from meshstream_shared.mesh.vocabulary import Vocabulary
@@ -9,30 +12,89 @@ from meshstream_shared.search.index import Index, Weighting
 from meshstream_shared.settings import Settings
 from meshstream_shared.work import Neighborhood, Work
 
-FORMAT = PartFormat("inverted-index", 1)
+FORMAT = PartFormat("inverted-index", 2)
+
+
+class NeighborSource(NamedTuple):
+    """A way of finding similar citations, whose headings become candidates."""
+
+    name: str
+    """In recipes, in `Work.neighborhoods` and in the names of the ranker's features."""
+    part: str
+    weighting: Weighting
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """One source, fitted to a corpus."""
+
+    source: NeighborSource
+    index: Index
+    neighbors: int
+    """How many a citation gets."""
+    term_scheme: str
+
+    def search(self, batch: Sequence[Work]) -> list[Neighborhood]:
+        return self.index.search(batch, self.source.weighting, self.neighbors)
 
 
 class NeighborStage:
-    PART: ClassVar[str]
-    WEIGHTING: ClassVar[Weighting]
+    """Adds a neighborhood from each of its sources that the bundle was trained with."""
 
-    def __init__(self, index: Index, neighbors: int) -> None:
-        self.index = index
-        self.neighbors = neighbors
+    SOURCES: ClassVar[tuple[NeighborSource, ...]]
+
+    def __init__(self, searchers: Iterable[Searcher]) -> None:
+        self.searchers = {searcher.source.name: searcher for searcher in searchers}
 
     @classmethod
-    def fit(cls, corpus: Sequence[Work], vocabulary: Vocabulary, neighbors: int) -> Self:
-        return cls(Index.build(corpus, vocabulary, cls.WEIGHTING), neighbors)
+    def fit(
+        cls,
+        corpus: Sequence[Work],
+        vocabulary: Vocabulary,
+        neighbors: Mapping[str, int],
+        term_scheme: str,
+    ) -> Self:
+        """Index the corpus for those of the stage's sources that `neighbors` gives a count."""
+        return cls(
+            Searcher(source, Index.build(corpus, vocabulary, source.weighting), count, term_scheme)
+            for source in cls.SOURCES
+            if (count := neighbors.get(source.name))
+        )
 
     def save(self, bundle: BundleWriter) -> None:
-        part = bundle.part(self.PART, FORMAT)
-        part.arrays("index", self.index)
-        part.json("neighbors", self.neighbors)
+        for searcher in self.searchers.values():
+            part = bundle.part(searcher.source.part, FORMAT)
+            part.arrays("index", searcher.index)
+            part.json("neighbors", searcher.neighbors)
+            part.json("term-scheme", searcher.term_scheme)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
-        part = bundle.part(cls.PART, FORMAT)
-        return cls(part.arrays("index", Index), part.json("neighbors", int))
+        return cls(
+            Searcher(
+                source,
+                part.arrays("index", Index),
+                part.json("neighbors", int),
+                part.json("term-scheme", str),
+            )
+            for source in cls.SOURCES
+            if (part := bundle.optional_part(source.part, FORMAT))
+        )
 
-    def embedded_neighbors(self, batch: Sequence[Work]) -> list[Neighborhood]:
-        return self.index.search(batch, self.WEIGHTING, self.neighbors)
+    def process(self, batch: Sequence[Work]) -> list[Work]:
+        for searcher in self.searchers.values():
+            batch = self.add_neighbors(searcher, batch)
+        return list(batch)
+
+    def add_neighbors(self, searcher: Searcher, batch: Sequence[Work]) -> list[Work]:
+        """A stage overrides this where a server can stand in for the bundle's index."""
+        return with_neighbors(batch, searcher.source, searcher.search(batch))
+
+
+def with_neighbors(
+    batch: Sequence[Work], source: NeighborSource, found: Sequence[Neighborhood]
+) -> list[Work]:
+    return [
+        replace(work, neighborhoods={**work.neighborhoods, source.name: near})
+        for work, near in zip(batch, found, strict=True)
+    ]

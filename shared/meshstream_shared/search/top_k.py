@@ -19,10 +19,10 @@ SHORTLIST = 200
 @kernel
 def nearest(
     queries: Sparse,
-    query_prints: NDArray[np.int64],
+    query_fingerprints: NDArray[np.int64],
     postings: Sparse,
     documents: Sparse,
-    document_prints: NDArray[np.int64],
+    document_fingerprints: NDArray[np.int64],
     count: int,
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """Each query's best documents and their dot products; -1 pads a short list."""
@@ -39,7 +39,7 @@ def nearest(
             weight_of_term[terms[place]] = weights[place]
         exact = np.zeros(len(shortlist), np.float32)
         for place, document in enumerate(shortlist):
-            if not _is_same(query_prints[query], document_prints[document]):
+            if not _is_same(query_fingerprints[query], document_fingerprints[document]):
                 exact[place] = _dot(documents, document, weight_of_term)
         for term in terms:
             weight_of_term[term] = 0
@@ -63,12 +63,12 @@ def _nominate(
             continue
         end = min(end, start + left)
         left -= end - start
-        holders, impacts = postings.columns[start:end], postings.values[start:end]
-        for entry in range(len(holders)):
-            before = partial[holders[entry]]
-            touched[reached] = holders[entry]
+        documents, impacts = postings.columns[start:end], postings.values[start:end]
+        for entry in range(len(documents)):
+            before = partial[documents[entry]]
+            touched[reached] = documents[entry]
             reached += before == 0  # branch-free: the slot is reused unless the document is new
-            partial[holders[entry]] = before + weights[place] * np.float32(impacts[entry])
+            partial[documents[entry]] = before + weights[place] * np.float32(impacts[entry])
     sums = np.empty(reached, np.float32)
     for entry in range(reached):
         sums[entry] = partial[touched[entry]]

@@ -24,6 +24,7 @@ def index(
     from meshstream.indexer.building import build_index
     from meshstream.indexer.changes import Changes
     from meshstream.neighbor_finder.server import SearchServer
+    from meshstream.tokenizer.stage import schemes_of
     from meshstream_shared.bundle import Bundle
     from meshstream_shared.formats.mesh import read_vocabulary
     from meshstream_shared.runtime.progress import say, tracked
@@ -31,8 +32,14 @@ def index(
 
     settings = load_settings(search_url=search_url, model=model)
     server = SearchServer(settings)
-    mesh = read_vocabulary(vocabulary) if vocabulary else Bundle(settings.model_path()).vocabulary
-    changes = Changes(mesh)
+    if not vocabulary:
+        changes = Changes.for_bundle(Bundle(settings.model_path()))
+    elif settings.model:
+        changes = Changes(
+            read_vocabulary(vocabulary), schemes_of(Bundle(settings.model_path())).terms
+        )
+    else:
+        changes = Changes(read_vocabulary(vocabulary))
     with reading(files) as records:
         count = build_index(server, tracked(records, "Indexing"), changes, shards)
         for cause, skipped in sorted(changes.skipped.items()):

@@ -25,13 +25,12 @@ class FirstPass:
         self._knowledge = knowledge
         self._text = Text(signals.batch, knowledge)
         named, coverage = self._text.named_headings()
-        sources = [signals.svm, signals.matched, signals.bm25.pairs, signals.prc.pairs, named]
+        sources = [signals.svm, signals.matched, *signals.voted, named]
         candidates = Candidates.union(sources + ([mti] if mti else []), len(signals.batch))
         self.candidates = candidates
         self.features: Features = {
             **svm_features(signals, candidates),
-            **neighbor_features("bm25", signals.bm25, candidates),
-            **neighbor_features("prc", signals.prc, candidates),
+            **neighbor_features(signals, candidates),
             **match_counts(signals, candidates, knowledge.match_record),
             "share": knowledge.share[candidates.rows],
             "named": candidates.find(named).max(coverage),

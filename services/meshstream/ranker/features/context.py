@@ -29,11 +29,11 @@ def heading_features(candidates: Candidates, hierarchy: Hierarchy) -> Features:
 
 
 def context_features(
-    candidates: Candidates, chances: NDArray[Any], knowledge: Knowledge
+    candidates: Candidates, probabilities: NDArray[Any], knowledge: Knowledge
 ) -> Features:
     rows, citations, hierarchy = candidates.rows, candidates.citations, knowledge.hierarchy
     width = len(knowledge.share)
-    vectors = candidates.vectors(chances)
+    vectors = candidates.vectors(probabilities)
     implied, companions, parents, children, ancestors = (
         overlap(table, rows, vectors, citations, width)
         for table in (
@@ -44,8 +44,8 @@ def context_features(
             hierarchy.ancestors,
         )
     )
-    beneath, _ = _passed_up(candidates, chances, hierarchy.ancestors)
-    _, siblings = _passed_up(candidates, chances, hierarchy.parents)
+    beneath, _ = _passed_up(candidates, probabilities, hierarchy.ancestors)
+    _, siblings = _passed_up(candidates, probabilities, hierarchy.parents)
     categories = citations * (int(hierarchy.category.max()) + 1) + hierarchy.category[rows].astype(
         int
     )
@@ -59,18 +59,18 @@ def context_features(
         "ancestor": ancestors.largest,
         "descendants": beneath,
         "siblings": siblings,
-        "same_category": np.bincount(categories, chances)[categories] - chances,
-        "expected_count": candidates.per_citation(chances),
+        "same_category": np.bincount(categories, probabilities)[categories] - probabilities,
+        "expected_count": candidates.per_citation(probabilities),
     }
     for ui, row in zip(_CONTEXT_TAGS, hierarchy.check_tags, strict=False):
-        features[f"chance_of_{ui}"] = candidates.per_citation(chances * (rows == row))
+        features[f"chance_of_{ui}"] = candidates.per_citation(probabilities * (rows == row))
     return features
 
 
 def _passed_up(
-    candidates: Candidates, chances: NDArray[Any], above: Sparse
+    candidates: Candidates, probabilities: NDArray[Any], above: Sparse
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Give each candidate's chance to the headings above it.
+    """Give each candidate's probability to the headings above it.
 
     Returns what each candidate got, and the most that one above it got from other candidates.
     """
@@ -78,8 +78,8 @@ def _passed_up(
     givers = receivers.owners()
     keys = candidates.citations[givers] << 16 | receivers.columns
     distinct, places = np.unique(np.append(keys, 1 << 62), return_inverse=True)
-    got = np.bincount(places[:-1], chances[givers], len(distinct))
+    got = np.bincount(places[:-1], probabilities[givers], len(distinct))
     own_keys = candidates.citations << 16 | candidates.rows
     own = np.searchsorted(distinct, own_keys)
-    from_others = Hits(givers, len(candidates)).max(got[places[:-1]] - chances[givers])
+    from_others = Hits(givers, len(candidates)).max(got[places[:-1]] - probabilities[givers])
     return got[own] * (distinct[own] == own_keys), from_others

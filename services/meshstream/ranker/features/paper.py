@@ -17,14 +17,13 @@ SVM_CANDIDATES = 100
 
 def paper_candidates(signals: Signals) -> Candidates:
     best = signals.svm.where(signals.svm_ranks < SVM_CANDIDATES)
-    return Candidates.union([best, signals.bm25.pairs, signals.prc.pairs], len(signals.batch))
+    return Candidates.union([best, *signals.voted], len(signals.batch))
 
 
 def paper_features(signals: Signals, candidates: Candidates, mti: Pairs) -> Features:
     return {
         "svm": sigmoid(svm_scores(signals, candidates)),
-        "bm25": _normalized_votes(signals.bm25, candidates),
-        "prc": _normalized_votes(signals.prc, candidates),
+        **{source: _normalized_votes(votes, candidates) for source, votes in signals.votes.items()},
         "mti": candidates.find(mti).sum() > 0,
     }
 
