@@ -37,6 +37,24 @@ tests:
           - exp_labels: {service: ranker, severity: critical}
             exp_annotations: {summary: ranker has records waiting and takes none.}
 
+  - name: a stage with work and no worker is stalled, and a stuck one alerts only once
+    interval: 1m
+    input_series:
+      - {series: 'meshstream_stage_stalled_seconds{service="tokenizer",instance="g"}', values: 0+60x20}
+      - {series: 'meshstream_stage_stalled_seconds{service="svm-scorer",instance="g"}', values: 2x20}
+      - {series: 'meshstream_stage_stalled_seconds{service="ranker",instance="g"}', values: 0+60x20}
+      - {series: 'meshstream_consumer_lag_records{service="ranker",instance="a"}', values: 40x20}
+      - {series: 'meshstream_records_in_total{service="ranker",instance="a"}', values: 45x20}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: MeshstreamStageStalled}
+      - eval_time: 12m
+        alertname: MeshstreamStageStalled
+        exp_alerts:
+          - exp_labels: {service: tokenizer, severity: critical}
+            exp_annotations: {summary: tokenizer has records waiting and takes none.}
+          - exp_labels: {service: ranker, instance: a, severity: critical}
+            exp_annotations: {summary: ranker has records waiting and takes none.}
+
   - name: a large lag that grows alerts, and one that drains or is small does not
     interval: 1m
     input_series:

@@ -11,9 +11,12 @@ groups:
         annotations:
           summary: "{{ $labels.service }} has no ready replica. Its log and /readyz say why."
 
-      # By replica, since a working one would hide a stuck one in a sum.
+      # By replica, since a working one would hide a stuck one in a sum. The gateway's count
+      # stands in where no replica reports: for a stage that is stopped, or has no partitions.
       - alert: MeshstreamStageStalled
-        expr: meshstream_consumer_lag_records > 0 and rate(meshstream_records_in_total[5m]) == 0
+        expr: >-
+          (meshstream_consumer_lag_records > 0 and rate(meshstream_records_in_total[5m]) == 0)
+          or on (service) max by (service) (meshstream_stage_stalled_seconds) > 300
         for: 5m
         labels: {severity: critical}
         annotations:

@@ -153,9 +153,15 @@ def test_the_gateway_follows_the_topics_and_shows_them_on_the_page(stack):
 
 
 def test_with_no_workers_and_no_model_the_gateway_says_so(kafka, serve):
-    gateway = client_of(serve("gateway", port=0))
+    services = serve("gateway", port=0)
+    gateway = client_of(services)
     send(kafka, [(None, b'{"title": "Asthma"}')] * 150)
-    live = wait_for(lambda: (live := gateway.get("/v1/live").json())["bottleneck"] and live)
+    wait_for(lambda: gateway.get("/v1/live").json()["stages"][0]["stalled_seconds"] > 5)
+    wait_for(lambda: gateway.get("/v1/live").json()["scoreboard"]["state"] == "stopped")
+    live = gateway.get("/v1/live").json()
+    (monitor,) = services.addresses().values()
+    metrics = httpx.get(f"{monitor}/metrics", trust_env=False).text
+    assert 'meshstream_stage_waiting_records{service="tokenizer"} 150.0' in metrics
     assert (live["bottleneck"], live["scores"]) == ("tokenizer", None)
     assert [each["workers"] for each in live["stages"]] == [0] * 6
     assert "--model" in gateway.post("/v1/annotate", json={"title": "Asthma"}).json()["detail"]

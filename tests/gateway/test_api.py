@@ -154,6 +154,22 @@ def test_live_scores_the_records_that_bring_their_answers(gateway, document):
     assert live["bottleneck"] == max(live["stages"], key=lambda each: each["time_share"])["name"]
 
 
+def test_a_callers_threshold_leaves_the_scores_alone(gateway):
+    gateway.post("/v1/annotate", json=RECORDS)
+    before = gateway.get("/v1/live").json()
+    for threshold in (0, 1):
+        gateway.post("/v1/annotate", params={"threshold": threshold}, json=RECORDS)
+    after = gateway.get("/v1/live").json()
+    assert after["scores"] == before["scores"]
+    assert after["enriched"] == before["enriched"] + 2 * len(RECORDS)
+
+
+def test_a_revised_citation_is_listed_once_and_a_deleted_one_gives_way(gateway):
+    gateway.post("/v1/annotate", json=[*RECORDS, RECORDS[-3], {"pmid": 9012, "deleted": True}])
+    latest = [each["id"] for each in gateway.get("/v1/live").json()["latest"]]
+    assert latest == ["9010", "9011", "9009", "9008", "9007", "9006"]
+
+
 @pytest.mark.parametrize(
     "headers",
     [

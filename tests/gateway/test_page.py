@@ -2,41 +2,15 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
+from meshstream.steps import STEPS
 from tests.support import corpus
-from tests.support.gateway_fixtures import TOKEN, chromium, running_gateway
+from tests.support.gateway_fixtures import TOKEN, running_gateway
 
 TITLE = "Tamoxifen for breast cancer"
 MARKUP = "<script>window.ran = 1</script> <img src=x onerror='window.ran = 1'>"
 ABSTRACT = f"🧬𝛼 {MARKUP} We studied women with breast cancer after mastectomy."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page, and fails the test on a script error, a CSP report or an outside request."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(60_000)
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-    page.on("request", lambda asked: "//127.0.0.1:" not in asked.url and faults.append(asked.url))
-
-    def go(client, view):
-        page.goto(f"{client.base_url}/#{view}")
-        return page
-
-    yield go
-    assert page.evaluate("window.ran") is None
-    context.close()
-    assert not faults
 
 
 def suggest(page, title=TITLE, abstract=ABSTRACT):
@@ -137,7 +111,8 @@ def test_live_shows_the_stream_and_both_views_fit_a_phone(visit, gateway):
     page = visit(gateway, "live")
     page.set_viewport_size({"width": 340, "height": 700})
     overflow = "document.documentElement.scrollWidth - innerWidth"
-    expect(page.locator(".stage")).to_have_count(6)
+    expect(page.locator(".stage h3")).to_have_text([step.title for step in STEPS])
+    expect(page.locator(".stage .muted")).to_have_text([step.purpose for step in STEPS])
     expect(page.locator(".stage.bottleneck")).to_have_count(1)
     expect(page.locator("#latest")).to_contain_text(MARKUP)
     expect(page.get_by_role("img", name="Micro-F by week")).to_be_visible()
@@ -164,3 +139,19 @@ def test_a_locked_an_empty_and_a_lost_gateway_each_say_so(visit, bundle):
             expect(page.locator(place)).to_contain_text(said)
         expect(page.locator("#throughput")).to_contain_text("Nothing has come through")
     expect(page.locator("#trouble")).to_contain_text("does not answer")
+    expect(page.locator("#verdict")).to_have_text("Unknown.")
+
+
+def test_no_week_is_dropped_in_silence_on_a_screen_of_any_width(visit, bundle):
+    records = corpus.records(110, first_pmid=8_001)
+    weekly = [record | {"batch": f"week {week}"} for week, record in enumerate(records, 1)]
+    with running_gateway(model=str(bundle)) as client:
+        client.post("/v1/annotate", json=weekly[:30])
+        page = visit(client, "live")
+        page.set_viewport_size({"width": 340, "height": 700})
+        expect(page.locator("#weeks rect")).to_have_count(30)
+        expect(page.locator("#weeks-left")).to_be_hidden()
+        client.post("/v1/annotate", json=weekly[30:])
+        expect(page.locator("#weeks rect")).to_have_count(104)
+        expect(page.locator("#weeks-left")).to_contain_text("6 earlier weeks")
+        expect(page.locator("#tiles")).to_contain_text("Micro-F of real traffic")

@@ -1,10 +1,9 @@
 import json
 
 from meshstream.gateway import listeners
-from meshstream.gateway.stage_offsets import StageCount
+from meshstream.gateway.meter import Meter
 from meshstream.screening.filters import RecordFilter
 from meshstream_shared.records import Deletion
-from meshstream_shared.streaming.offsets import Progress
 
 
 async def test_a_slow_listener_holds_a_bounded_backlog_and_learns_what_it_missed(monkeypatch):
@@ -25,12 +24,14 @@ async def test_a_slow_listener_holds_a_bounded_backlog_and_learns_what_it_missed
     assert len(hub) == 0
 
 
-def test_transaction_markers_do_not_count_as_records():
-    count = StageCount()
-    count.update(Progress(committed=1_000, lag=0), passed_upstream=0)
-    count.update(Progress(committed=1_020, lag=0), passed_upstream=10)
-    assert count.passed.total == 10
-    count.update(Progress(committed=1_020, lag=60), passed_upstream=40)
-    assert (count.passed.total, count.lag) == (10, 60)
-    count.update(Progress(committed=1_080, lag=0), passed_upstream=40)
-    assert count.passed.total == 40
+def test_no_rate_spans_a_break_in_the_readings_or_a_total_that_starts_again():
+    meter = Meter()
+    before = [(5_000 + 10 * second, second) for second in range(7)]
+    after_a_pause = [(9_000 + 10 * second, second) for second in range(30, 37)]
+    afresh = [(10 * second, second) for second in range(37, 44)]
+    rates = set()
+    for total, second in before + after_a_pause + afresh:
+        meter.read(total, second)
+        rates.add(meter.per_second())
+    assert rates == {0, 10}
+    assert [(each.per_second, each.seconds) for each in meter.history()] == [(10, 2)] * 9

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from msgspec.structs import replace
 
 from meshstream.evaluation.flat import flat_measures
 from meshstream.scoreboard.board import Board
-from meshstream.scoreboard.events import Answered, Predicted, Prediction
+from meshstream.scoreboard.events import Answered, Failed, Predicted, Prediction
 from meshstream.scoreboard.gauges import ScoreCollector
 from meshstream_shared.errors import RecordError
 from meshstream_shared.records import Citation, Enriched, Malignancy
@@ -86,6 +88,23 @@ def test_runs_are_kept_apart_and_prometheus_sees_the_latest_and_real_traffic():
     assert [each.run for each in collector.summary.standings] == [*"76543", None]
     (family,) = (each for each in collector.collect() if each.name.endswith("board_micro_f_ratio"))
     assert {s.labels["traffic"]: s.value for s in family.samples} == {"real": 0, "simulated": 1}
+
+
+def test_a_dead_letter_is_wholly_missed_unless_its_citation_has_a_result():
+    letters = [b'{"id": "%s", "title": "Asthma", "batch": "1"}' % name for name in (b"a", b"b")]
+    history = [*(Failed.of(letter, 0) for letter in letters), predicted("a")]
+    answers = [Answered(name, 0, ["D1"]) for name in "ab"]
+    for order in permutations(history + answers):
+        (week,) = board_of(order).summary().standings[0].weeks
+        assert (week.scored, week.failed, week.micro_precision, week.micro_recall) == (2, 1, 1, 0.5)
+    for letter in (None, b"not JSON", b'{"id": "a", "deleted": true}'):
+        assert Failed.of(letter, 0) is None
+
+
+def test_a_table_of_the_first_release_opens():
+    entry = b"\x93\x05\x94\xc0\xa11\x91\xa2D1\x90\x91\xa2D1"
+    (standing,) = board_of([], table={b"a": entry}).summary().standings
+    assert (standing.overall.scored, standing.overall.failed, standing.overall.micro_f) == (1, 0, 1)
 
 
 def test_weeks_come_in_their_natural_order():

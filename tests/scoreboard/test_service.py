@@ -74,7 +74,7 @@ def test_its_figures_survive_sigkill_and_equal_evaluates(
     scores = json.loads(meshstream("evaluate", files[0], *flags).stdout)
     assert 0.5 < scores["micro_f"] < 0.95
     expected = {name: value for name, value in scores.items() if name in MICRO}
-    expected |= {"predicted": 299, "scored": 298}
+    expected |= {"predicted": 299, "scored": 298, "failed": 0}
     wait_for(lambda: overall(kafka) == pytest.approx(expected, abs=1e-6), 120)
     assert "Traceback" not in second.log()
 

@@ -79,3 +79,29 @@ def chromium():
 def gateway(bundle):
     with running_gateway(model=str(bundle), gateway_max_records=50, gateway_max_bytes=200_000) as c:
         yield c
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and fails the test on a script error, a CSP report or an outside request."""
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    context.set_default_timeout(60_000)
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+    page.on("request", lambda asked: "//127.0.0.1:" not in asked.url and faults.append(asked.url))
+
+    def go(client, view):
+        page.goto(f"{client.base_url}/#{view}")
+        return page
+
+    yield go
+    assert page.evaluate("window.ran") is None
+    context.close()
+    assert not faults

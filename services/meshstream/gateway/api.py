@@ -70,7 +70,7 @@ def _annotating(settings: Settings, live: Live, annotator: Annotator | None) -> 
         records, is_list = await asyncio.to_thread(json_records, body, settings)
         annotated = await _needed(annotator).annotate(records, explain, threshold)
         if isinstance(live, LocalLive) and not private:
-            live.add(annotated)
+            live.add(annotated, at_own_threshold=threshold is None)
         return _json(annotated.records if is_list else annotated.records[0])
 
     @routes.post("/convert", responses=answers(ref("Converted")), openapi_extra=TAKES_FILE)

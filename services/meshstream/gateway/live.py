@@ -2,8 +2,9 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import islice
 
 from meshstream.gateway.listeners import Listeners
 from meshstream.gateway.meter import Meter
@@ -11,6 +12,8 @@ from meshstream.gateway.views import Latest, Snapshot
 from meshstream_shared.records import Enriched, OutputRecord
 
 _LATEST_SHOWN = 6
+# The others take the places of those that are deleted.
+_LATEST_KEPT = 30
 LONGEST_TEXT = 300
 
 
@@ -20,7 +23,7 @@ class Live(ABC):
         self.following = asyncio.Event()
         """Set once no further result can be missed."""
         self._enriched = Meter()
-        self._latest: deque[Latest] = deque(maxlen=_LATEST_SHOWN)
+        self._latest: OrderedDict[str, Enriched] = OrderedDict()
 
     @abstractmethod
     async def run(self) -> None:
@@ -31,9 +34,15 @@ class Live(ABC):
 
     def _saw(self, records: Sequence[OutputRecord]) -> None:
         self.listeners.tell(records)
-        enriched = [record for record in records if isinstance(record, Enriched)]
-        self._enriched.total += len(enriched)
-        self._latest.extendleft(map(_brief, enriched[-_LATEST_SHOWN:]))
+        for record in records:
+            self._latest.pop(record.id, None)
+            if isinstance(record, Enriched):
+                self._latest[record.id] = record
+            if len(self._latest) > _LATEST_KEPT:
+                self._latest.popitem(last=False)
+
+    def _newest(self) -> list[Latest]:
+        return [_brief(each) for each in islice(reversed(self._latest.values()), _LATEST_SHOWN)]
 
 
 def _brief(record: Enriched) -> Latest:

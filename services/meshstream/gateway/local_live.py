@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from meshstream.gateway.annotator import Annotated, Annotator
 from meshstream.gateway.live import Live
 from meshstream.gateway.meter import TICK_SECONDS
-from meshstream.gateway.views import Snapshot, StageState
+from meshstream.gateway.views import Condition, Snapshot, StageState
 from meshstream.scoreboard.board import Board
 from meshstream.scoreboard.events import Answered, Predicted
 from meshstream.steps import STEPS
-from meshstream_shared.records import Deletion, InputRecord
+from meshstream_shared.records import Deletion, Enriched, InputRecord
 
 
 class LocalLive(Live):
@@ -22,14 +22,22 @@ class LocalLive(Live):
         self._vocabulary = annotator.pipeline.bundle.vocabulary
         self._board = Board({}, capacity, self._vocabulary)
         self._seconds: Counter[str] = Counter()
+        self._citations = 0
 
-    def add(self, annotated: Annotated) -> None:
-        """A record that came with the indexers' headings brings its own answer."""
+    def add(self, annotated: Annotated, at_own_threshold: bool = True) -> None:
+        """A record that came with the indexers' headings brings its own answer.
+
+        The scores are the model's, so a list that a caller cut elsewhere is left out of them.
+        """
         self._seconds.update(annotated.seconds)
         self._saw(annotated.records)
-        for record in annotated.records:
+        self._citations += sum(isinstance(each, Enriched) for each in annotated.records)
+        scored = [
+            each for each in annotated.records if at_own_threshold or isinstance(each, Deletion)
+        ]
+        for record in scored:
             self._board.apply(Predicted.of(record, _now_ms()))
-        self.answer([each for each in annotated.records if isinstance(each, Deletion) or each.mesh])
+        self.answer([each for each in scored if isinstance(each, Deletion) or each.mesh])
 
     def answer(self, records: Sequence[InputRecord]) -> None:
         for record in records:
@@ -38,7 +46,7 @@ class LocalLive(Live):
     async def run(self) -> None:
         self.following.set()
         while True:
-            self._enriched.read()
+            self._enriched.read(self._citations, time.monotonic())
             await asyncio.sleep(TICK_SECONDS)
 
     def snapshot(self) -> Snapshot:
@@ -46,7 +54,11 @@ class LocalLive(Live):
         stages = [
             StageState(
                 name=step.name,
+                title=step.title,
+                purpose=step.purpose,
+                state="running",
                 per_second=self._enriched.per_second(),
+                taken=self._citations,
                 lag=self.annotator.waiting if step is STEPS[0] else 0,
                 errors=0,
                 time_share=self._seconds[step.name] / spent if spent else 0.0,
@@ -56,12 +68,16 @@ class LocalLive(Live):
         return Snapshot(
             broker=False,
             trouble=None,
-            enriched=self._enriched.total,
+            time=time.time(),
+            age_seconds=0,
+            enriched=self._citations,
+            per_second=self._enriched.per_second(),
             stages=stages,
             bottleneck=self._seconds.most_common(1)[0][0] if spent else None,
             throughput=self._enriched.history(),
             scores=self._board.summary(),
-            latest=list(self._latest),
+            scoreboard=Condition("running"),
+            latest=self._newest(),
             dead_letters=[],
         )
 

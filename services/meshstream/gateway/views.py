@@ -1,10 +1,12 @@
 """What the gateway answers with, besides records."""
 
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from meshstream.scoreboard.summary import Summary
+
+State: TypeAlias = Literal["running", "stuck", "stopped", "unknown"]
 
 
 class Fault(Struct, frozen=True):
@@ -28,20 +30,42 @@ class Converted(Struct, frozen=True):
     notices: list[str]
 
 
+class Condition(Struct, frozen=True):
+    """How a service is doing. A stuck one has a reason."""
+
+    state: State
+    reason: str | None = None
+
+
 class StageState(Struct, frozen=True, kw_only=True):
-    """`workers` is known with a broker, and `time_share` without one."""
+    """`workers` is known with a broker, and `time_share` without one.
+
+    `per_second` counts the records handed on, and `taken` those and the `errors`. `lag` is the
+    records that wait, or an upper bound until `lag_is_exact`. `stalled_seconds` is the longest that
+    one has been next in its partition.
+    """
 
     name: str
+    title: str
+    purpose: str
+    state: State
+    reason: str | None = None
     per_second: float
+    taken: int
     lag: int
+    lag_is_exact: bool = True
+    stalled_seconds: float = 0
     errors: int
     workers: int | None = None
     time_share: float | None = None
 
 
 class Sample(Struct, frozen=True):
+    """The rate over the `seconds` up to `time`. A stretch that no sample covers is unknown."""
+
     time: float
     per_second: float
+    seconds: float
 
 
 class Latest(Struct, frozen=True):
@@ -51,22 +75,40 @@ class Latest(Struct, frozen=True):
     malignancies: list[str]
 
 
-class Letter(Struct, frozen=True):
+class Letter(Struct, frozen=True, kw_only=True):
+    """`letter` is its own place. `partition` and `offset` are its record's, in the input topic."""
+
     time: float
     stage: str
     id: str | None
     cause: str
+    letter: str
+    partition: int | None
+    offset: int | None
+    excerpt: str
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
-    """The stream at this moment. `scores` is null until a scoreboard has published some."""
+    """The stream as it was `age_seconds` before `time`.
+
+    While there is `trouble` the figures are the last that were known, or 0 if the age is null.
+    `scores` is null until a scoreboard has published some, and is old unless `scoreboard` is
+    running. `scores_time` is when they last changed.
+    """
 
     broker: bool
     trouble: str | None
+    time: float
+    age_seconds: float | None
     enriched: int
+    per_second: float
     stages: list[StageState]
     bottleneck: str | None
     throughput: list[Sample]
     scores: Summary | None
+    scores_time: float | None = None
+    scoreboard: Condition
     latest: list[Latest]
     dead_letters: list[Letter]
+    dead_letter_count: int = 0
+    dead_letter_count_is_exact: bool = True

@@ -146,4 +146,6 @@ def _root_cause(error: BaseException) -> str:
     """Both clients wrap urllib3's error, which wraps the socket's."""
     inner = [*getattr(error, "errors", ()), *error.args, error.__cause__]
     wrapped = next((each for each in inner if isinstance(each, BaseException)), None)
-    return _root_cause(wrapped) if wrapped else str(error).rstrip(".")
+    if wrapped:
+        return _root_cause(wrapped)
+    return (isinstance(error, OSError) and error.strerror) or str(error).rstrip(".")

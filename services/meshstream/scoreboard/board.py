@@ -10,7 +10,7 @@ from collections.abc import MutableMapping
 import msgspec
 from msgspec.structs import replace
 
-from meshstream.scoreboard.events import Event, Predicted, Prediction
+from meshstream.scoreboard.events import Event, Failed, Predicted, Prediction
 from meshstream.scoreboard.summary import Summary
 from meshstream.scoreboard.totals import Totals
 from meshstream_shared.mesh.vocabulary import Vocabulary
@@ -50,6 +50,9 @@ class Board:
         old = _decode(self._table[key]) if key in self._table else Entry()
         if isinstance(event, Predicted):
             new = replace(old, prediction=event.prediction)
+        elif isinstance(event, Failed):
+            # A result outranks a letter, so it cannot matter which of their topics is read first.
+            new = replace(old, prediction=old.prediction or event.prediction)
         else:
             new = replace(old, answer=event.answer)
         if new == old:

@@ -1,17 +1,20 @@
 """The little that scoring needs of a prediction or an answer."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Self, TypeAlias
 
 from msgspec import Struct
 
 from meshstream.scoreboard.answers import answer_uis
+from meshstream_shared.errors import RecordError
+from meshstream_shared.intake import decode_record
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import (
     SIMULATION_PREFIX,
+    Citation,
     Deletion,
-    Enriched,
     InputRecord,
     OutputRecord,
     is_simulated,
@@ -28,6 +31,8 @@ class Prediction(Struct, frozen=True, array_like=True):
     week: str
     headings: list[str]
     malignancies: list[str]
+    failed: bool = False
+    """A dead letter's, which predicts nothing."""
 
 
 class Predicted(Struct, frozen=True, array_like=True, tag=0):
@@ -63,10 +68,27 @@ class Answered(Struct, frozen=True, array_like=True, tag=1):
         return cls(record.id, time_ms, uis or None)
 
 
-Event: TypeAlias = Predicted | Answered
+class Failed(Struct, frozen=True, array_like=True, tag=2):
+    """A citation that a stage set aside. As in `simulate`, all its headings count as missed."""
+
+    id: str
+    time_ms: int
+    prediction: Prediction
+
+    @classmethod
+    def of(cls, letter: bytes | None, time_ms: int) -> Self | None:
+        """None for a letter that holds no citation."""
+        with suppress(RecordError):
+            if isinstance(record := decode_record(letter or b""), Citation):
+                run, week = _run_and_week(record, time_ms)
+                return cls(record.id, time_ms, Prediction(run, week, [], [], failed=True))
+        return None
 
 
-def _run_and_week(record: Enriched, time_ms: int) -> tuple[str | None, str]:
+Event: TypeAlias = Predicted | Answered | Failed
+
+
+def _run_and_week(record: Citation, time_ms: int) -> tuple[str | None, str]:
     if record.batch and is_simulated(record):
         run, _, week = record.batch.removeprefix(SIMULATION_PREFIX).partition(":")
         return run[:_LONGEST_NAME], week[:_LONGEST_NAME]

@@ -1,4 +1,4 @@
-"""Predictions and answers into one topic, where the Faust agent finds them in order.
+"""Predictions, dead letters and answers into one topic, where the Faust agent finds them in order.
 
 This part is plain aiokafka, because Faust would also read what a worker wrote and then aborted.
 """
@@ -7,9 +7,9 @@ import asyncio
 import logging
 
 import msgspec
-from aiokafka import AIOKafkaProducer, ConsumerRecord
+from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 
-from meshstream.scoreboard.events import Answered, Event, Predicted
+from meshstream.scoreboard.events import Answered, Event, Failed, Predicted
 from meshstream.scoreboard.gauges import SKIPPED
 from meshstream_shared.errors import RecordError
 from meshstream_shared.mesh.vocabulary import Vocabulary
@@ -19,6 +19,7 @@ from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_producer
 from meshstream_shared.streaming.messages import read_input, read_output
 from meshstream_shared.streaming.readers import BATCH_SIZE, Group, open_reader
 from meshstream_shared.streaming.topics import (
+    DEAD_LETTERS,
     ENRICHED,
     INDEXED,
     SCORES_EVENTS,
@@ -28,13 +29,14 @@ from meshstream_shared.streaming.topics import (
 
 log = logging.getLogger(__name__)
 
-SOURCES = (ENRICHED, INDEXED)
+SOURCES = (ENRICHED, INDEXED, DEAD_LETTERS)
 _NAME = "scoreboard-merger"
 
 
 class Merger:
     def __init__(self, settings: Settings, vocabulary: Vocabulary | None) -> None:
-        self.group = group_name(settings, _NAME)
+        self.positions: dict[TopicPartition, int] = {}
+        """How far it has merged each of its partitions."""
         self._settings = settings
         self._vocabulary = vocabulary
 
@@ -43,11 +45,12 @@ class Merger:
         settings = self._settings
         async with (
             open_producer(settings) as producer,
-            open_reader(settings, SOURCES, Group(self.group, _NAME)) as reader,
+            open_reader(settings, SOURCES, Group(group_name(settings, _NAME), _NAME)) as reader,
             trimming_behind_readers(settings, INDEXED),
         ):
             while True:
                 messages = await reader.take(BATCH_SIZE, wait_ms=500)
+                self.positions = reader.positions
                 async with asyncio.timeout(REQUEST_SECONDS):
                     await self._forward(messages, producer)
 
@@ -64,6 +67,8 @@ class Merger:
         try:
             if message.topic == topic_name(self._settings, ENRICHED):
                 return Predicted.of(read_output(message.key, message.value), message.timestamp)
+            if message.topic == topic_name(self._settings, DEAD_LETTERS):
+                return Failed.of(message.value, message.timestamp)
             record = read_input(message.key, message.value)
             return Answered.of(record, message.timestamp, self._vocabulary)
         except (RecordError, ValueError, OverflowError) as error:

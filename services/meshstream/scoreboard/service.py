@@ -18,12 +18,13 @@ from meshstream.scoreboard.gauges import ScoreCollector
 from meshstream.scoreboard.merging import SOURCES, Merger
 from meshstream.scoreboard.summary import Summary
 from meshstream_shared.errors import OutageError
-from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.health import KAFKA, readiness
 from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming import clients
+from meshstream_shared.streaming.backlog import Backlog
 from meshstream_shared.streaming.clients import RETRY_SECONDS
-from meshstream_shared.streaming.offsets import progress_of
+from meshstream_shared.streaming.group_offsets import group_offsets
 from meshstream_shared.streaming.topics import (
     SCOREBOARDS,
     SCORES,
@@ -57,7 +58,7 @@ def serve(settings: Settings) -> None:
 async def _serve(settings: Settings) -> None:
     cancel_on_signal()
     vocabulary = vocabulary_at_hand(settings)
-    sources = await _source_partitions(settings)
+    await _wait_for_topics(settings)
     merger = Merger(settings, vocabulary)
     with tempfile.TemporaryDirectory(prefix="meshstream-faust-") as folder:
         keeper = Scorekeeper(settings, vocabulary, folder)
@@ -65,7 +66,7 @@ async def _serve(settings: Settings) -> None:
         tasks = [
             asyncio.create_task(merger.run()),
             asyncio.create_task(_publish(settings, keeper)),
-            asyncio.create_task(_watch(settings, keeper, starting, {merger.group: sources})),
+            asyncio.create_task(_watch(settings, keeper, starting, merger)),
         ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -78,19 +79,15 @@ async def _serve(settings: Settings) -> None:
             await asyncio.wait([stopping, *tasks], timeout=_STOP_SECONDS)
 
 
-async def _source_partitions(settings: Settings) -> list[TopicPartition]:
+async def _wait_for_topics(settings: Settings) -> None:
     while True:
         try:
-            counts = await ensure_topics(settings, [*SOURCES, *SCOREBOARDS])
+            await ensure_topics(settings, [*SOURCES, *SCOREBOARDS])
         except OutageError as error:
-            readiness.waiting(str(error))
+            readiness.waiting(str(error), KAFKA)
             await asyncio.sleep(RETRY_SECONDS)
         else:
-            return [
-                TopicPartition(topic_name(settings, topic), number)
-                for topic in SOURCES
-                for number in range(counts[topic])
-            ]
+            return
 
 
 async def _publish(settings: Settings, keeper: Scorekeeper) -> None:
@@ -112,13 +109,14 @@ async def _watch(
     settings: Settings,
     keeper: Scorekeeper,
     starting: "asyncio.Task[None]",
-    merged: dict[str, list[TopicPartition]],
+    merger: Merger,
 ) -> None:
     """Measure lag, and notice what Faust keeps quiet: that it has crashed, or idles for ever."""
     app = keeper.app
-    groups = merged | {app.conf.id: [TopicPartition(topic_name(settings, SCORES_EVENTS), 0)]}
+    events = TopicPartition(topic_name(settings, SCORES_EVENTS), 0)
     mark, moved = None, time.monotonic()
     async with clients.open_admin(settings) as admin, clients.open_consumer(settings) as consumer:
+        to_merge, to_join = Backlog(consumer), Backlog(consumer)
         while True:
             if keeper.failure:
                 raise keeper.failure
@@ -126,14 +124,17 @@ async def _watch(
                 raise OutageError(f"Faust stopped: {cause!r}.")
             working = starting.done() and not app.rebalancing
             if working:
-                readiness.ready()
+                readiness.ready(KAFKA)
             else:
-                readiness.waiting("Joining the group and restoring the table.", level=logging.INFO)
+                readiness.waiting("Joining the group and restoring the table.", KAFKA, logging.INFO)
             async with asyncio.timeout(clients.REQUEST_SECONDS):
-                merging, joining = [await progress_of(admin, consumer, *g) for g in groups.items()]
-            keeper.metrics.lag.set(merging.lag + joining.lag if keeper.board else 0)
-            reached = (joining.committed, keeper.restored)
-            if reached != mark or (working and not joining.lag):
+                saved = (await group_offsets(admin, app.conf.id)).get(events)
+                joined = saved.offset if saved else 0
+                merging = await to_merge.count(merger.positions)
+                joining = await to_join.count({events: joined})
+            keeper.metrics.lag.set(merging.records + (joining.records if keeper.board else 0))
+            reached = (joined, keeper.restored)
+            if reached != mark or (working and not joining.records):
                 mark, moved = reached, time.monotonic()
             elif time.monotonic() - moved > _STALL_SECONDS:
                 raise OutageError(f"Faust has made no progress for {_STALL_SECONDS} s.")

@@ -4,16 +4,20 @@ from msgspec import Struct
 
 
 class Score(Struct, frozen=True):
-    """The three measures are null until a citation has both its prediction and its answer."""
+    """The three measures are null until a citation has both its prediction and its answer.
+
+    `failed` counts those of the scored that are dead letters, and so wholly missed.
+    """
 
     predicted: int
     scored: int
     micro_precision: float | None
     micro_recall: float | None
     micro_f: float | None
+    failed: int = 0
 
 
-class WeekScore(Score, frozen=True):
+class WeekScore(Score, frozen=True, kw_only=True):
     week: str
 
 
@@ -30,6 +34,8 @@ class Standing(Struct, frozen=True):
     weeks: list[WeekScore]
     headings: list[Frequent]
     malignancies: list[Frequent]
+    earlier_weeks: int = 0
+    """How many more weeks count in `overall` than are listed."""
 
 
 class Summary(Struct, frozen=True):

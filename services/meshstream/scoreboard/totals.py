@@ -34,6 +34,7 @@ class Totals:
         week["citations"] += sign
         if answer:
             week["scored"] += sign
+            week["failed"] += sign * prediction.failed
             for name, count in tally(set(answer), set(prediction.headings))._asdict().items():
                 week[name] += sign * count
         if not week["citations"]:
@@ -52,6 +53,7 @@ class Totals:
             [WeekScore(week=week, **asdict(_score(self._weeks[week]))) for week in shown],
             [Frequent(name_of(ui), count) for ui, count in _top(self._headings)],
             [Frequent(text, count) for text, count in _top(self._malignancies)],
+            earlier_weeks=len(self._weeks) - len(shown),
         )
 
 
@@ -66,7 +68,14 @@ def _score(counts: Counter[str]) -> Score:
     if not counts["scored"]:
         return Score(counts["citations"], 0, None, None, None)
     micro = Tally(*(counts[name] for name in Tally._fields))
-    return Score(counts["citations"], counts["scored"], micro.precision, micro.recall, micro.f)
+    return Score(
+        counts["citations"],
+        counts["scored"],
+        micro.precision,
+        micro.recall,
+        micro.f,
+        counts["failed"],
+    )
 
 
 def _top(counts: Counter[str]) -> list[tuple[str, int]]:

@@ -23,6 +23,9 @@ from meshstream_shared.settings import Settings
 
 log = logging.getLogger(__name__)
 
+KAFKA = "kafka"
+"""The concern of reaching the broker and joining a group."""
+
 
 class Readiness:
     """Whether this process can work. Each concern, such as the broker, is cleared on its own."""
@@ -46,6 +49,11 @@ class Readiness:
     @property
     def obstacle(self) -> str | None:
         return " ".join(list(self._reasons.values())) or (None if self._started else "Starting.")
+
+    @property
+    def is_connecting(self) -> bool:
+        """Whether Kafka is all that it waits for."""
+        return list(self._reasons) == [KAFKA]
 
 
 readiness = Readiness()

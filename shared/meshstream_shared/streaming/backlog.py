@@ -59,6 +59,10 @@ class Backlog:
         counted = sum(tally.records for tally in self._tallies.values())
         return Waiting(counted + uncounted, exact=not uncounted)
 
+    def occupied(self) -> list[TopicPartition]:
+        """The partitions in which the last count found records."""
+        return [each for each, tally in self._tallies.items() if tally.records]
+
     async def _read(self, partition: TopicPartition, tally: "_Tally", budget: int) -> None:
         # One fetch gives no more than one segment of the log.
         for _ in range(_FETCHES_PER_PARTITION):

@@ -35,6 +35,8 @@ class Heartbeat(msgspec.Struct, frozen=True, omit_defaults=True):
     """Tells replicas and restarts apart. Every container may have the same pid."""
     obstacle: str | None = None
     """Why it cannot work now, as /readyz says."""
+    connecting: bool = False
+    """Whether that obstacle is only its way to Kafka."""
     model: str | None = None
     """The id of the bundle that it was started with, once that is loaded."""
     leaving: bool = False
@@ -98,7 +100,14 @@ class _Sender:
         if obstacle:
             # A path in it may hold bytes that are not UTF-8, which JSON cannot carry.
             obstacle = obstacle[:_LONGEST_OBSTACLE].encode(errors="replace").decode()
-        return Heartbeat(self._service, self._process, obstacle, own_model(), self.leaving.is_set())
+        return Heartbeat(
+            service=self._service,
+            process=self._process,
+            obstacle=obstacle,
+            connecting=readiness.is_connecting,
+            model=own_model(),
+            leaving=self.leaving.is_set(),
+        )
 
 
 class Roster:

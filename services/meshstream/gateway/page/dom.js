@@ -41,3 +41,15 @@ export function announce(id, message) {
 export const whole = (number) => Math.round(number).toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const rate = (perSecond) =>
+  perSecond > 0 && perSecond < 10 ? perSecond.toFixed(1) : whole(perSecond);
+export const atMost = (number, isExact) => `${isExact ? "" : "≤ "}${whole(number)}`;
+export const moment = (seconds) => new Date(1000 * seconds).toLocaleString();
+/** What stands in for figures of this age, which is null if there never were any. */
+export const unknown = (age) => (age === null ? "Not known yet." : "Unknown.");
+
+export function ago(seconds) {
+  if (seconds < 3) return "just now";
+  if (seconds < 120) return `${Math.floor(seconds)} s ago`;
+  return seconds < 7200 ? `${whole(seconds / 60)} min ago` : `${whole(seconds / 3600)} h ago`;
+}

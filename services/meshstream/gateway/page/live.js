@@ -1,118 +1,119 @@
 // The Live view: a snapshot of the stream, asked for again and again.
 import { json } from "./api.js";
 import { throughputChart, weeksChart } from "./charts.js";
-import { announce, bar, byId, counted, empty, html, list, show, whole } from "./dom.js";
-import { rate, showStages } from "./stages.js";
+import { ago, announce, byId, counted, empty, html, show, unknown } from "./dom.js";
+import { showLatest, showLetters, showRankings } from "./lists.js";
+import { showStages } from "./stages.js";
+import { scoreWarning, showTiles, trafficName } from "./tiles.js";
 
 const POLL_MS = 1000;
-const RANKS_SHOWN = 7;
+const REDRAW_MS = 250;
+const STALE_SECONDS = 4;
+const SILENT_SECONDS = 2;
+
 let snapshot = null;
+let failure = null;
+// When the snapshot was asked for, and when the request that is still open was.
+let askedAt = 0;
+let openSince = null;
 let chosenTraffic = null;
 
-export async function followStream() {
-  let trouble;
+const secondsSince = (moment) => (performance.now() - moment) / 1000;
+
+export function followStream() {
+  poll();
+  setInterval(poll, POLL_MS);
+  document.addEventListener("visibilitychange", poll);
+  // A gateway that hangs gives no event, so the figures age by the clock.
+  setInterval(redraw, REDRAW_MS);
+}
+
+async function poll() {
+  if (openSince !== null || (document.hidden && snapshot)) return;
+  openSince = performance.now();
   try {
-    if (!document.hidden || !snapshot) snapshot = await json("live");
-    trouble = snapshot.trouble;
+    [snapshot, askedAt, failure] = [await json("live"), openSince, null];
   } catch (error) {
-    trouble = error.message;
+    failure = error.message;
   }
-  setTimeout(followStream, POLL_MS);
-  const source = snapshot?.broker ? "Following Kafka" : "Running in one process, with no broker";
-  show("connection", trouble ? "Not connected" : source);
-  byId("connection").classList.toggle("down", Boolean(trouble));
-  byId("live-view").classList.toggle("stale", Boolean(trouble));
-  announce("trouble", trouble);
+  openSince = null;
   redraw();
 }
 
+/** How old the figures are, null if there are none, and why they cannot be trusted, if so. */
+function freshness() {
+  const hasFigures = snapshot !== null && snapshot.age_seconds !== null;
+  const age = hasFigures ? snapshot.age_seconds + secondsSince(askedAt) : null;
+  if (failure) return { age, trouble: failure };
+  if (hasFigures && age < STALE_SECONDS && !snapshot.trouble) return { age, trouble: null };
+  const isSilent = openSince !== null && secondsSince(openSince) > SILENT_SECONDS;
+  const trouble = isSilent ? "The gateway does not answer." : snapshot?.trouble;
+  return { age, trouble: trouble ?? (snapshot && "Waiting for fresh figures.") };
+}
+
 export function redraw() {
+  const { age, trouble } = freshness();
+  if (!snapshot && !trouble) return;
+  const source = snapshot?.broker ? "Following Kafka" : "Running in one process, with no broker";
+  show("connection", trouble ? "Not connected" : source);
+  byId("connection").classList.toggle("down", Boolean(trouble));
+  announce("trouble", trouble);
   if (!snapshot || byId("live-view").hidden) return;
+
+  const view = { ...snapshot, age, known: !trouble };
   const standing = chosenStanding(snapshot.scores?.standings ?? []);
-  showTiles(standing);
-  showStages(snapshot);
-  showCharts(standing);
-  showRanking("top-headings", standing?.headings ?? []);
-  showRanking("top-mentions", standing?.malignancies ?? []);
-  show("letters", list("feed", snapshot.dead_letters.map(letter), "None."));
-  if (byId("hold").ariaPressed === "false") {
-    const feed = snapshot.broker ? "meshstream feed FILE" : "POST /v1/annotate";
-    const hint = `None since the gateway started. Send some with ${feed}.`;
-    show("latest", list("feed", snapshot.latest.map(citation), hint));
+  const isHolding = byId("hold").ariaPressed === "true";
+  showAges(view, standing, isHolding);
+  showTiles(view, standing);
+  showStages(view);
+  showThroughput(view);
+  showWeeks(view, standing);
+  showRankings(view, standing);
+  showLetters(view);
+  if (!isHolding) showLatest(view);
+}
+
+function showAges(view, standing, isHolding) {
+  const warning = scoreWarning(view);
+  for (const stamp of document.querySelectorAll("#live-view .age")) {
+    const isHeld = stamp.id === "latest-age" && isHolding;
+    const isOldScore = stamp.classList.contains("of-scores") && warning && standing;
+    const words = isOldScore ? warning.age : view.age !== null && ago(view.age);
+    show(stamp.id, isHeld ? "held still" : words);
+    stamp.closest(".card").classList.toggle("old", !view.known || Boolean(isOldScore));
   }
 }
 
 function chosenStanding(standings) {
-  const nameOf = ({ run }) => (run === null ? "Real traffic" : `Simulation ${run}`);
-  const standing = standings.find((each) => nameOf(each) === chosenTraffic) ?? standings[0];
-  show("traffic", standings.map(nameOf).sort().map((name) => html("option", {}, name)));
-  if (standing) byId("traffic").value = nameOf(standing);
+  const standing = standings.find((each) => trafficName(each) === chosenTraffic) ?? standings[0];
+  show("traffic", standings.map(trafficName).sort().map((name) => html("option", {}, name)));
+  // Setting it anew would undo the choice that someone is making in the open list.
+  if (standing && document.activeElement !== byId("traffic")) {
+    byId("traffic").value = trafficName(standing);
+  }
   byId("traffic").hidden = standings.length < 2;
-  byId("scored").hidden = standings.length >= 2;
   return standing;
 }
 
-function showTiles(standing) {
-  const tile = (name, value, unit) =>
-    html(
-      "div",
-      { class: "card" },
-      html("dt", {}, name),
-      html("dd", { class: "figure" }, value, html("small", {}, unit)),
-    );
-  const score = standing?.overall;
-  const lag = snapshot.stages.reduce((sum, stage) => sum + stage.lag, 0);
-  const scored = score?.scored ? `on ${counted(score.scored, "citation")}` : "no answers yet";
-  show(
-    "tiles",
-    tile("Enriched", whole(snapshot.enriched), "since the start"),
-    tile("Throughput", rate(snapshot.stages.at(-1).per_second), "a second"),
-    tile("Waiting", whole(lag), "in all stages"),
-    tile("Micro-F", score?.micro_f?.toFixed(3) ?? "–", scored),
-  );
+function showThroughput({ throughput, enriched, time, age, known }) {
+  if (!enriched || !throughput.length) {
+    const hint = enriched ? "Measuring…" : "Nothing has come through yet.";
+    return show("throughput", empty(known ? hint : unknown(age)));
+  }
+  const now = time + Math.floor(secondsSince(askedAt));
+  show("throughput", throughputChart(throughput, now, known, byId("throughput").clientWidth));
 }
 
-function showCharts(standing) {
-  const { throughput, enriched, scores } = snapshot;
-  show(
-    "throughput",
-    enriched && throughput.length
-      ? throughputChart(throughput, byId("throughput").clientWidth)
-      : empty("Nothing has come through yet."),
-  );
-  const hint = scores
-    ? "Scores appear when the indexers' headings arrive for a predicted citation."
-    : "No scoreboard has reported yet. Start one: meshstream serve scoreboard";
-  show("weeks", standing ? weeksChart(standing.weeks, byId("weeks").clientWidth) : empty(hint));
-}
-
-function showRanking(id, frequent) {
-  const items = frequent.slice(0, RANKS_SHOWN).map(({ name, citations }) =>
-    html(
-      "li",
-      {},
-      html("span", {}, name),
-      html("span", { class: "number" }, whole(citations)),
-      bar(citations / frequent[0].citations),
-    ),
-  );
-  show(id, list("ranking", items, "None yet."));
-}
-
-function citation({ id, title, headings, malignancies }) {
-  const chips = (kind, names) => names.map((name) => html("span", { class: kind }, name));
-  return html(
-    "li",
-    {},
-    html("p", { class: "title", title: `${id}: ${title}` }, title || id),
-    html("p", { class: "chips" }, chips("chip", headings), chips("chip tumor", malignancies)),
-  );
-}
-
-function letter({ time, stage, id, cause }) {
-  const when = new Date(1000 * time).toLocaleString();
-  const facts = [stage, id ?? "no id", when].join(" · ");
-  return html("li", {}, html("p", {}, cause), html("p", { class: "muted" }, facts));
+function showWeeks({ scoreboard, age, known }, standing) {
+  const earlier = standing?.earlier_weeks;
+  const note = earlier && `Not drawn, but in the overall score: ${counted(earlier, "earlier week")}.`;
+  show("weeks-left", note);
+  if (standing) return show("weeks", weeksChart(standing.weeks, byId("weeks").clientWidth));
+  const hint =
+    scoreboard.state === "stopped"
+      ? "No scoreboard is running. Start one: meshstream serve scoreboard"
+      : "Scores appear when the indexers' headings arrive for a predicted citation.";
+  show("weeks", empty(known ? hint : unknown(age)));
 }
 
 byId("traffic").addEventListener("change", ({ target }) => {

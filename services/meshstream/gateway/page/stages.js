@@ -1,61 +1,69 @@
-// The six stages in a row.
-import { bar, html, percent, show, whole } from "./dom.js";
+// The stages in a row.
+import { atMost, bar, html, percent, rate, show, unknown, whole } from "./dom.js";
 
-const STAGES = {
-  tokenizer: ["Tokenizer", "Finds words and terms"],
-  "svm-scorer": ["SVM scorer", "Scores every heading"],
-  "neighbor-finder": ["Neighbor finder", "Finds similar citations"],
-  "prc-fetcher": ["PRC fetcher", "Adds related citations"],
-  ranker: ["Ranker", "Orders and cuts the list"],
-  "malignancy-tagger": ["Malignancy tagger", "Marks tumors in the text"],
-};
+const BADGES = { stopped: "Not running", stuck: "Stuck", unknown: "Unknown" };
+const listed = new Intl.ListFormat("en");
 
-export const rate = (perSecond) =>
-  perSecond > 0 && perSecond < 10 ? perSecond.toFixed(1) : whole(perSecond);
-
-export function showStages(snapshot) {
-  show("verdict", verdict(snapshot));
-  show("stages", snapshot.stages.map((stage) => card(stage, snapshot)));
+export function showStages(view) {
+  const stuck = view.known ? view.stages.filter((stage) => stage.state === "stuck") : [];
+  show("verdict", verdict(view));
+  show("stages", view.stages.map((stage) => card(stage, view)));
+  show("reasons", reasons(stuck));
 }
 
-function verdict({ stages, bottleneck, broker, enriched, trouble }) {
-  if (trouble) return "These are the last figures that Kafka gave.";
-  const stopped = stages.filter((stage) => stage.workers === 0);
-  if (stopped.length === stages.length) return "None is running. Start them: meshstream serve all";
-  if (stopped.length) return `Not running: ${stopped.map((stage) => stage.name).join(", ")}.`;
+function verdict({ stages, bottleneck, broker, enriched, known, age }) {
+  if (!known) return unknown(age);
+  const titles = (state) => stages.filter((each) => each.state === state).map((each) => each.title);
+  if (titles("stopped").length === stages.length) {
+    return "None is running. Start them: meshstream serve all";
+  }
+  const faults = Object.entries(BADGES)
+    .filter(([state]) => titles(state).length)
+    .map(([state, badge]) => `${badge}: ${listed.format(titles(state))}.`);
+  if (titles("unknown").length === stages.length) return "Listening for the workers.";
+  if (faults.length) return faults.join(" ");
   const slowest = stages.find((stage) => stage.name === bottleneck);
   if (!slowest) return enriched ? "All are keeping up." : "Waiting for citations.";
-  const [title] = STAGES[slowest.name];
   return broker
-    ? `${title} has the longest queue.`
-    : `${title} takes the most time: ${percent(slowest.time_share)} of it.`;
+    ? `${slowest.title} has the longest queue.`
+    : `${slowest.title} takes the most time: ${percent(slowest.time_share)} of it.`;
 }
 
-function card(stage, { stages, bottleneck, broker }) {
-  const [title, purpose] = STAGES[stage.name];
-  const isStopped = stage.workers === 0;
-  const isBottleneck = stage.name === bottleneck;
+/** One line for each reason, since stages often share one. */
+function reasons(stuck) {
+  return [...new Set(stuck.map((stage) => stage.reason))].map((reason) => {
+    const titles = stuck.filter((stage) => stage.reason === reason).map((stage) => stage.title);
+    return html("li", { class: "alert" }, html("strong", {}, `${listed.format(titles)}: `), reason);
+  });
+}
+
+function card(stage, { stages, bottleneck, broker, known }) {
+  const state = known ? stage.state : "unknown";
+  const isBottleneck = state === "running" && stage.name === bottleneck;
+  const badge = BADGES[state] ?? (isBottleneck && "Bottleneck");
   const longestQueue = Math.max(100, ...stages.map((each) => each.lag));
+  const share = broker ? stage.lag / longestQueue : stage.time_share;
   const fact = (name, value, isWrong) => [
     html("dt", {}, name),
-    html("dd", { class: isWrong ? "wrong" : "" }, value),
+    html("dd", { class: known && isWrong ? "wrong" : "" }, known ? value : "?"),
   ];
-  const badge = isStopped ? "Not running" : isBottleneck && "Bottleneck";
+  const speed = known ? rate(stage.per_second) : "?";
   return html(
     "li",
-    { class: `stage ${isStopped ? "stopped" : ""} ${isBottleneck ? "bottleneck" : ""}` },
-    html("h3", {}, title),
+    { class: `stage ${isBottleneck ? "bottleneck" : state}` },
+    html("h3", {}, stage.title),
     badge && html("span", { class: "badge" }, badge),
-    html("p", { class: "muted" }, purpose),
-    html("p", { class: "figure" }, rate(stage.per_second), html("small", {}, "a second")),
-    bar(broker ? stage.lag / longestQueue : stage.time_share),
+    html("p", { class: "muted" }, stage.purpose),
+    html("p", { class: "figure" }, speed, " ", html("small", {}, "a second")),
+    bar(known ? share : 0),
     html(
       "dl",
       {},
       !broker && fact("Share of time", percent(stage.time_share)),
-      fact("Lag", whole(stage.lag)),
+      fact("Waiting", atMost(stage.lag, stage.lag_is_exact)),
+      broker && fact("Taken", whole(stage.taken)),
       fact("Errors", whole(stage.errors), stage.errors),
-      broker && fact("Workers", whole(stage.workers), isStopped),
+      broker && fact("Workers", String(stage.workers ?? "?"), state === "stopped"),
     ),
   );
 }
