@@ -36,26 +36,26 @@ class Growth:
         self.exponent = math.log2(len(self.counts) / len(half))
         self._rare = sorted(item for item, count in self.counts.items() if count <= RARE)
 
-    def to_rename(self, round_number, chance):
+    def to_rename(self, round_number, rng):
         """Rare items that must become new ones in this round; none in round 0."""
         gain = (round_number + 1) ** self.exponent - max(round_number, 1) ** self.exponent
-        return chance.sample(self._rare, min(round(gain * len(self.counts)), len(self._rare)))
+        return rng.sample(self._rare, min(round(gain * len(self.counts)), len(self._rare)))
 
 
 def synthetic(citations, vocabulary, times, seed=0):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     words = Growth(WORD.findall(f"{each.title} {each.abstract}") for each in citations)
     headings = Growth(each.mesh for each in citations)
     unused = [each.ui for each in vocabulary if each.ui not in headings.counts]
-    chance.shuffle(unused)
+    rng.shuffle(unused)
     say(f"Heaps' exponents: {words.exponent:.2f} for words, {headings.exponent:.2f} for headings")
     for number in range(times):
         mark = "zq" + "".join(ascii_lowercase[int(digit)] for digit in str(number))
-        spellings = {word: mark + word for word in words.to_rename(number, chance)}
-        traded = {ui: unused.pop() for ui in headings.to_rename(number, chance) if unused}
+        spellings = {word: mark + word for word in words.to_rename(number, rng)}
+        traded = {ui: unused.pop() for ui in headings.to_rename(number, rng) if unused}
         # A heading follows the first halves or the second, so it stays as frequent as it was.
-        with_first = {ui for ui in headings.counts if chance.random() < 0.5}
-        order = sorted(citations, key=lambda each: _subject(each, headings.counts, chance))
+        with_first = {ui for ui in headings.counts if rng.random() < 0.5}
+        order = sorted(citations, key=lambda each: _subject(each, headings.counts, rng))
         for place, (first, second) in enumerate(zip(order, order[1:] + order[:1], strict=True)):
             mesh = [ui for ui in first.mesh if ui in with_first]
             mesh += [ui for ui in second.mesh if ui not in with_first]
@@ -69,10 +69,10 @@ def synthetic(citations, vocabulary, times, seed=0):
             }
 
 
-def _subject(citation, counts, chance):
+def _subject(citation, counts, rng):
     """One of its more specific headings, and a random place among those that share it."""
     specific = sorted(citation.mesh, key=counts.get)[: len(citation.mesh) // 2 + 1]
-    return chance.choice(specific), chance.random()
+    return rng.choice(specific), rng.random()
 
 
 def _spliced(first, second):

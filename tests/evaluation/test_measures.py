@@ -45,16 +45,16 @@ def test_calibration_error_weighs_each_bin_by_its_size():
 
 
 def test_the_interval_agrees_with_scipys_bootstrap():
-    chance = np.random.default_rng(1)
-    right = chance.integers(0, 9, 300)
-    sides = [right, right + chance.integers(0, 6, 300), right + chance.integers(1, 6, 300)]
+    rng = np.random.default_rng(1)
+    right = rng.integers(0, 9, 300)
+    sides = [right, right + rng.integers(0, 6, 300), right + rng.integers(1, 6, 300)]
     theirs = bootstrap(
         sides,
         lambda right, predicted, gold: 2 * right.sum() / (predicted + gold).sum(),
         n_resamples=2000,
         paired=True,
         method="percentile",
-        random_state=chance,
+        random_state=rng,
     )
     ours = interval(resampled_micro_f(np.column_stack(sides)))
     assert ours == pytest.approx(tuple(theirs.confidence_interval), abs=0.004)

@@ -22,15 +22,15 @@ def candidates(citations, each):
     ],
 )
 def test_each_of_the_papers_cuts(cut, expected):
-    chances = np.array([0.9, 0.4, 0.6, 0.3, 0.2, 0.1])
-    chosen = Calibrator(1, 0, **cut).chosen(candidates(2, 3), chances, np.array([1.2, 2.7]))
-    assert chances[chosen].tolist() == expected
+    probabilities = np.array([0.9, 0.4, 0.6, 0.3, 0.2, 0.1])
+    chosen = Calibrator(1, 0, **cut).chosen(candidates(2, 3), probabilities, np.array([1.2, 2.7]))
+    assert probabilities[chosen].tolist() == expected
 
 
 def test_fitting_recovers_the_true_probabilities_and_the_best_threshold():
-    chance = np.random.default_rng(0)
-    scores = chance.normal(size=60_000)
-    right = chance.random(60_000) < sigmoid(2 * scores - 1)
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=60_000)
+    right = rng.random(60_000) < sigmoid(2 * scores - 1)
     counts = right.reshape(-1, 20).sum(axis=1)
     examples = Examples([], np.empty(0), right, candidates(3_000, 20), counts, counts)
     calibrator = fit_calibrator(examples, scores, "threshold")

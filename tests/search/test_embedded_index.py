@@ -27,10 +27,12 @@ def corpus():
     return tokenized(citations(150))
 
 
-def bm25(query, document, holders, documents, mean_length):
+def bm25(query, document, document_frequency, documents, mean_length):
     norm = 1.2 * (0.25 + 0.75 * document.total() / mean_length)
     return sum(
-        math.log(1 + (documents - holders[term] + 0.5) / (holders[term] + 0.5))
+        math.log(
+            1 + (documents - document_frequency[term] + 0.5) / (document_frequency[term] + 0.5)
+        )
         * query[term]
         * document[term]
         / (document[term] + norm)
@@ -38,9 +40,9 @@ def bm25(query, document, holders, documents, mean_length):
     )
 
 
-def pmra(query, document, holders, documents, mean_length):
+def pmra(query, document, document_frequency, documents, mean_length):
     def weight(term, text):
-        idf = math.log((documents + 1) / holders[term])
+        idf = math.log((documents + 1) / document_frequency[term])
         odds = (0.013 / 0.022) ** (text[term] - 1) * math.exp((0.022 - 0.013) * text.total())
         return math.sqrt(idf) / (1 + odds)
 
@@ -50,13 +52,15 @@ def pmra(query, document, holders, documents, mean_length):
 @pytest.mark.parametrize(("weighting", "formula"), [(Bm25(), bm25), (Pmra(), pmra)])
 def test_neighbors_are_the_formulas_best(corpus, weighting, formula):
     texts = {work.citation.id: Counter(weighting.terms(work).split()) for work in corpus}
-    holders = Counter(term for text in texts.values() for term in text)
+    document_frequency = Counter(term for text in texts.values() for term in text)
     mean_length = sum(text.total() for text in texts.values()) / len(texts)
     queries = tokenized(citations(5, first_pmid=900))
     found = Index.build(corpus, VOCABULARY, weighting).search(queries, weighting, 6)
     for query, near in zip(queries, found, strict=True):
         terms = Counter(weighting.terms(query).split())
-        plain = {key: formula(terms, texts[key], holders, 150, mean_length) for key in texts}
+        plain = {
+            key: formula(terms, texts[key], document_frequency, 150, mean_length) for key in texts
+        }
         assert near.ids == sorted(plain, key=plain.get, reverse=True)[:6]
         ratios = [score / plain[key] for key, score in zip(near.ids, near.scores, strict=True)]
         assert ratios == pytest.approx([ratios[0]] * 6, rel=1e-3)

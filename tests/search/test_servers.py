@@ -91,8 +91,8 @@ def test_a_citation_is_never_its_own_neighbor(options, neighbors):
 
 
 def test_any_text_and_any_id_can_be_indexed_and_searched(options, neighbors):
-    chance = random.Random(0)
-    words = " ".join("".join(chance.choices(string.ascii_lowercase, k=7)) for _ in range(9_000))
+    rng = random.Random(0)
+    words = " ".join("".join(rng.choices(string.ascii_lowercase, k=7)) for _ in range(9_000))
     odd = ["x" * 20_000, "podagra " * 5_000, words, '"a" OR (b) AND title:* \\ {{c}} 𝔘 你好']
     long_id = "é" * 900
     records = [

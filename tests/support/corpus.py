@@ -58,8 +58,8 @@ FILLER = "cohort outcome baseline risk dose trial follow response rate sample ch
 
 def records(count, first_pmid=1, seed=0):
     """Input records as dicts, with their answers in `mesh`."""
-    chance = random.Random(seed * 1_000_003 + first_pmid)
-    return [_record(str(pmid), chance) for pmid in range(first_pmid, first_pmid + count)]
+    rng = random.Random(seed * 1_000_003 + first_pmid)
+    return [_record(str(pmid), rng) for pmid in range(first_pmid, first_pmid + count)]
 
 
 def citations(count, first_pmid=1, seed=0):
@@ -71,17 +71,17 @@ def write_jsonl(path, rows):
     return path
 
 
-def _record(pmid, chance):
-    disease, drug = chance.choice(list(DISEASES)), chance.choice(list(DRUGS))
-    subject = chance.choice(list(SUBJECTS))
+def _record(pmid, rng):
+    disease, drug = rng.choice(list(DISEASES)), rng.choice(list(DRUGS))
+    subject = rng.choice(list(SUBJECTS))
     words = f"{DISEASES[disease]} {DRUGS[drug]}".split()
     disease_name = (disease.entry_terms or (disease.name,))[0].lower()
-    sentences = [" ".join(chance.choices(words + FILLER, k=9)).capitalize() for _ in range(3)]
+    sentences = [" ".join(rng.choices(words + FILLER, k=9)).capitalize() for _ in range(3)]
     return {
         "pmid": pmid,
-        "title": f"{drug.name} for {disease_name}: {' and '.join(chance.sample(FILLER, 3))}",
+        "title": f"{drug.name} for {disease_name}: {' and '.join(rng.sample(FILLER, 3))}",
         "abstract": f"We studied {subject} with {disease_name}. {'. '.join(sentences)}.",
-        "journal": chance.choice(["J Invented Med", "Annals of Examples"]),
-        "year": chance.randrange(2000, 2020),
+        "journal": rng.choice(["J Invented Med", "Annals of Examples"]),
+        "year": rng.randrange(2000, 2020),
         "mesh": sorted([disease.ui, drug.ui, *SUBJECTS[subject]]),
     }

@@ -18,11 +18,11 @@ PLAIN = Prior()
 
 def topical(positives, seed=0):
     """Zipfian documents. The first `positives` favour a few words, and so do some others."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     odds = 1 / np.arange(1, FEATURES + 1)
-    words = chance.choice(FEATURES, (DOCUMENTS, 40), p=odds / odds.sum())
-    words[:positives, :6] = chance.integers(1_000, 1_020, (positives, 6))
-    words[-60:, :3] = chance.integers(1_000, 1_020, (60, 3))
+    words = rng.choice(FEATURES, (DOCUMENTS, 40), p=odds / odds.sum())
+    words[:positives, :6] = rng.integers(1_000, 1_020, (positives, 6))
+    words[-60:, :3] = rng.integers(1_000, 1_020, (60, 3))
     rows = np.repeat(np.arange(DOCUMENTS), 40)
     counts = sparse.csr_matrix((np.ones(words.size), (rows, words.ravel())), (DOCUMENTS, FEATURES))
     idf = np.log(DOCUMENTS / (1 + counts.getnnz(axis=0)))

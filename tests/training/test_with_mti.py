@@ -18,8 +18,8 @@ from tests.support.corpus import GOUT, VOCABULARY, citations, records, write_jso
 
 def with_unguessable_gout(plain):
     """Nothing in the text tells which citations have Gout."""
-    chance = random.Random(0)
-    return [replace(x, mesh=[*x.mesh, GOUT]) if chance.random() < 0.4 else x for x in plain]
+    rng = random.Random(0)
+    return [replace(x, mesh=[*x.mesh, GOUT]) if rng.random() < 0.4 else x for x in plain]
 
 
 def test_a_ranker_learns_what_only_mti_knows(tmp_path):

@@ -14,8 +14,8 @@ Interval: TypeAlias = tuple[float, float]
 
 def resamples(count: int) -> Iterator[NDArray[np.int64]]:
     """Draws of places. As many items are always drawn alike, so two systems subtract in pairs."""
-    chance = np.random.default_rng(0)
-    return (chance.integers(count, size=count) for _ in range(RESAMPLES))
+    rng = np.random.default_rng(0)
+    return (rng.integers(count, size=count) for _ in range(RESAMPLES))
 
 
 def resampled_micro_f(tallies: ArrayLike) -> NDArray[np.float64]:
@@ -34,7 +34,7 @@ def interval(resampled: NDArray[np.float64]) -> Interval:
 
 def calibration_error(probabilities: ArrayLike, right: ArrayLike) -> float:
     """The gap between mean probability and share right in bins of equal width, by their sizes."""
-    chances = np.asarray(probabilities, float)
-    bins = np.minimum((chances * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    gaps = np.bincount(bins, chances - np.asarray(right, float))
-    return float(np.abs(gaps).sum() / len(chances))
+    predicted = np.asarray(probabilities, float)
+    bins = np.minimum((predicted * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    gaps = np.bincount(bins, predicted - np.asarray(right, float))
+    return float(np.abs(gaps).sum() / len(predicted))

@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     @classmethod
     def of(cls, test: Examples, chosen: NDArray[np.bool_], candidate_recall: float) -> Self:
         owners, size = test.candidates.citations, test.candidates.batch_size
-        counts = [np.bincount(owners[each], None, size) for each in (chosen & test.right, chosen)]
+        counts = [np.bincount(owners[each], None, size) for each in (chosen & test.labels, chosen)]
         return cls(np.column_stack([*counts, test.gold_counts]), candidate_recall)
 
 
@@ -119,4 +119,4 @@ def _alone(test: Examples, feature: str) -> Trial:
     if feature == "svm":
         proposed = test.candidates.ranks(scores, SVM_CANDIDATES) < SVM_CANDIDATES
     chosen = proposed & _METALABELER.chosen(test.candidates, scores, test.heading_counts)
-    return Trial.of(test, chosen, float((proposed & test.right).sum() / test.gold_counts.sum()))
+    return Trial.of(test, chosen, float((proposed & test.labels).sum() / test.gold_counts.sum()))

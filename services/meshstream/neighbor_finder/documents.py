@@ -25,6 +25,7 @@ _MAPPINGS = {
             "index_options": "freqs",
             "similarity": "bm25",
         },
+        # The citation's fingerprints, under the name that existing indexes have them by.
         "prints": {"type": "keyword", "doc_values": False},
     },
 }

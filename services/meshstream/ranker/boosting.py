@@ -35,7 +35,7 @@ def boost(
     sizes = np.diff(examples.candidates.starts)
 
     def grow(member: int) -> Any:
-        data = lightgbm.Dataset(examples.table.T, examples.right, group=sizes[sizes > 0])
+        data = lightgbm.Dataset(examples.table.T, examples.labels, group=sizes[sizes > 0])
         chosen = {**_COMMON, **options, "seed": seed + member}
         booster = lightgbm.train(chosen, data, trees, callbacks=[lambda _: advance(1)])
         return booster.dump_model()["tree_info"]

@@ -18,24 +18,26 @@ def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod
     """Platt's sigmoid, and the cut that gives the best micro-F."""
     ranks = validation.candidates.ranks(scores, MAX_HEADINGS)
     top = ranks < _CALIBRATED_RANKS
-    calibrator = Calibrator(*_platt(scores[top], validation.right[top]))
+    calibrator = Calibrator(*_platt(scores[top], validation.labels[top]))
     if method == "rcut":
         cuts = range(1, MAX_HEADINGS + 1)
         return replace(calibrator, rank_cut=max(cuts, key=lambda m: validation.micro_f(ranks < m)))
     calibrator = replace(calibrator, metalabeler="metalabeler" in method)
     if "threshold" not in method:
         return calibrator
-    chances = calibrator.probabilities(scores)
-    allowed = calibrator.chosen(validation.candidates, chances, validation.heading_counts)
+    probabilities = calibrator.probabilities(scores)
+    allowed = calibrator.chosen(validation.candidates, probabilities, validation.heading_counts)
     thresholds = np.arange(1, 100) / 100
-    measured = np.array([validation.micro_f(allowed & (chances >= each)) for each in thresholds])
+    measured = np.array(
+        [validation.micro_f(allowed & (probabilities >= each)) for each in thresholds]
+    )
     # The curve is flat at its top, so the best stretch generalises better than the best point.
     smoothed = np.convolve(measured, [1, 2, 3, 2, 1], mode="same")
     return replace(calibrator, threshold=float(thresholds[smoothed.argmax()]))
 
 
-def _platt(scores: NDArray[Any], right: NDArray[np.bool_]) -> tuple[float, float]:
+def _platt(scores: NDArray[Any], labels: NDArray[np.bool_]) -> tuple[float, float]:
     # One example of each kind at the extremes keeps a tiny validation set solvable.
     inputs = np.append(scores, [scores.min(initial=0) - 1, scores.max(initial=0) + 1])
-    model = LogisticRegression(C=100).fit(inputs[:, None], np.append(right, [False, True]))
+    model = LogisticRegression(C=100).fit(inputs[:, None], np.append(labels, [False, True]))
     return round(float(model.coef_[0, 0]), 6), round(float(model.intercept_[0]), 6)

@@ -17,20 +17,23 @@ class Examples(NamedTuple):
     names: list[str]
     table: NDArray[np.float32]
     """One row per feature, one column per candidate."""
-    right: NDArray[np.bool_]
+    labels: NDArray[np.bool_]
+    """Whether the indexers chose each candidate."""
     candidates: Candidates
     heading_counts: NDArray[np.float64]
+    """For each citation, MetaLabeler's estimate of its number of headings."""
     gold_counts: NDArray[np.int64]
+    """For each citation, the number that the indexers gave it."""
 
     @classmethod
     def of(
         cls, signals: Signals, candidates: Candidates, features: Features, vocabulary: Vocabulary
     ) -> Self:
         gold = Sparse.of_lists([vocabulary.rows(w.citation.mesh or ()) for w in signals.batch])
-        right = candidates.find(Pairs(gold.owners(), gold.columns)).sum() > 0
+        labels = candidates.find(Pairs(gold.owners(), gold.columns)).sum() > 0
         names = list(features)
         table = table_of(features, names)
-        return cls(names, table, right, candidates, signals.heading_counts, gold.sizes())
+        return cls(names, table, labels, candidates, signals.heading_counts, gold.sizes())
 
     @classmethod
     def joined(cls, batches: Iterable[Self]) -> Self:
@@ -40,7 +43,7 @@ class Examples(NamedTuple):
         return cls(
             parts[0].names,
             np.concatenate([part.table for part in parts], axis=1),
-            np.concatenate([part.right for part in parts]),
+            np.concatenate([part.labels for part in parts]),
             Candidates(np.repeat(np.arange(len(sizes)), sizes), rows, len(sizes)),
             np.concatenate([part.heading_counts for part in parts]),
             np.concatenate([part.gold_counts for part in parts]),
@@ -51,8 +54,8 @@ class Examples(NamedTuple):
         return self._replace(names=list(names), table=table)
 
     def micro_f(self, chosen: NDArray[np.bool_]) -> float:
-        return float(2 * (chosen & self.right).sum() / (chosen.sum() + self.gold_counts.sum()))
+        return float(2 * (chosen & self.labels).sum() / (chosen.sum() + self.gold_counts.sum()))
 
     @property
     def candidate_recall(self) -> float:
-        return float(self.right.sum() / self.gold_counts.sum())
+        return float(self.labels.sum() / self.gold_counts.sum())

@@ -33,11 +33,16 @@ class Hierarchy(NamedTuple):
     """The row of each of CHECK_TAGS, or -1."""
 
 
-class MatchRecord(NamedTuple):
-    """How matching fared in training. Rates lean on the heading's branch where counts are low."""
+class MatchStatistics(NamedTuple):
+    """How matching fared in training: one rate per heading or, for `phrase_*`, per phrase.
+
+    Where counts are low, a rate is smoothed towards that of the heading's branch.
+    """
 
     matched: Floats
+    """The share of the citations whose text names the heading."""
     precision: Floats
+    """The share of those that were indexed with it."""
     title_precision: Floats
     branch_precision: Floats
     recall: Floats
@@ -49,15 +54,15 @@ class Knowledge(NamedTuple):
     lexicon: Lexicon
     idf: Floats
     share: Floats
-    """Of the training citations that carry each heading."""
+    """For each heading, the share of the training citations that carry it."""
     names: Names
     hierarchy: Hierarchy
-    match_record: MatchRecord
+    match_statistics: MatchStatistics
     centroids: Sparse
-    """Heading by term: the direction of the heading's citations."""
+    """Heading by term: the sum of the TF-IDF vectors of its citations, at unit length."""
     translations: Sparse
     """Heading by term: the probability of the heading, given the term."""
     implied_by: Sparse
     """Heading by heading: the probability of the first, given the second."""
     companions: Sparse
-    """Heading by heading: the direction of the other headings on the first one's citations."""
+    """Heading by heading: co-occurrence counts times the second's IDF, at unit length."""

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from meshstream.ranker.features.text import term_vectors, terms_of
-from meshstream.ranker.knowledge import Hierarchy, Knowledge, MatchRecord, Names
+from meshstream.ranker.features.text import search_terms, term_vectors
+from meshstream.ranker.knowledge import Hierarchy, Knowledge, MatchStatistics, Names
 from meshstream_shared.arrays.lexicon import Lexicon, Tokens
 from meshstream_shared.arrays.selection import top_places
 from meshstream_shared.arrays.sparse import Sparse, starts_of
@@ -30,7 +30,7 @@ def build_knowledge(
     corpus: Sequence[Work], vocabulary: Vocabulary, names: list[list[str]], phrases: int
 ) -> Knowledge:
     """`names` has the search terms of each heading's names; `phrases` counts the matcher's."""
-    blocks = [terms_of(block) for block in batched(corpus, _BLOCK)]
+    blocks = [search_terms(block) for block in batched(corpus, _BLOCK)]
     name_keys = Tokens.of(list(chain.from_iterable(names))).keys
     lexicon = Lexicon.of_frequent([*(b.keys for b in blocks), name_keys, name_keys], at_least=2)
     counts = Sparse.stack([lexicon.counts(block) for block in blocks])
@@ -40,22 +40,24 @@ def build_knowledge(
     labels = Sparse.of_lists([vocabulary.rows(work.citation.mesh or ()) for work in corpus])
     labelled = labels.to_scipy(len(vocabulary))
     examples = labelled.T.tocsr()
-    frequency = np.diff(examples.indptr)
+    heading_frequency = np.diff(examples.indptr)
     present = counts._replace(values=np.ones_like(counts.values)).to_scipy(lexicon.size)
-    rarity = np.log((1 + len(corpus)) / (1 + frequency))
+    heading_idf = np.log((1 + len(corpus)) / (1 + heading_frequency))
     hierarchy = _hierarchy(vocabulary)
     vectors = term_vectors(counts, idf).to_scipy(lexicon.size)
     return Knowledge(
         lexicon=lexicon,
         idf=idf,
-        share=(frequency / len(corpus)).astype(np.float32),
+        share=(heading_frequency / len(corpus)).astype(np.float32),
         names=_names(names, lexicon, idf),
         hierarchy=hierarchy,
-        match_record=_match_record(corpus, labelled, hierarchy, phrases),
+        match_statistics=_match_statistics(corpus, labelled, hierarchy, phrases),
         centroids=_table(examples, vectors, np.ones(lexicon.size), unit=True),
         translations=_table(examples, present, 1 / (document_frequency + 2 * PRIOR_STRENGTH)),
-        implied_by=_table(examples, labelled, 1 / (frequency + PRIOR_STRENGTH), others=True),
-        companions=_table(examples, labelled, rarity, others=True, unit=True),
+        implied_by=_table(
+            examples, labelled, 1 / (heading_frequency + PRIOR_STRENGTH), others=True
+        ),
+        companions=_table(examples, labelled, heading_idf, others=True, unit=True),
     )
 
 
@@ -132,9 +134,9 @@ def _serial(ui: str) -> int:
     return int(ui[1:]) if ui[1:].isdecimal() else 0
 
 
-def _match_record(
+def _match_statistics(
     corpus: Sequence[Work], labelled: Any, hierarchy: Hierarchy, phrases: int
-) -> MatchRecord:
+) -> MatchStatistics:
     owners, matches = unpack([work.matches for work in corpus], MATCH)
     headings = labelled.shape[1]
     is_right = np.isin(
@@ -167,7 +169,7 @@ def _match_record(
         by_phrase[0] / len(corpus),
         np.where(by_phrase[0] > 0, _rate(by_phrase, prior_of_phrase), -1),
     )
-    return MatchRecord(*(column.astype(np.float32) for column in columns))
+    return MatchStatistics(*(column.astype(np.float32) for column in columns))
 
 
 def _rate(tally: NDArray[Any], prior: NDArray[Any] | float) -> NDArray[np.float64]:

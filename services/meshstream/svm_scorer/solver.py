@@ -35,7 +35,7 @@ class Problem(NamedTuple):
     postings: Sparse
     """The transpose of `documents`, without the common features."""
     shares: NDArray[np.float32]
-    """Of the documents that hold each feature."""
+    """For each feature, its document frequency as a share of the corpus."""
     prior: Prior
     cost: float
     tolerance: float

@@ -45,8 +45,10 @@ class Vectorizer(NamedTuple):
         blocks = [features_of(block, used) for block in batched(corpus, _BLOCK)]
         lexicon = Lexicon.of_frequent((block.keys for block in blocks), options.min_count)
         counts = [lexicon.counts(blocks.pop(0)) for _ in range(len(blocks))]
-        holders = sum(np.bincount(each.columns, minlength=lexicon.size) for each in counts)
-        idf = np.log((1 + len(corpus)) / (1 + holders)) + 1
+        document_frequency = sum(
+            np.bincount(each.columns, minlength=lexicon.size) for each in counts
+        )
+        idf = np.log((1 + len(corpus)) / (1 + document_frequency)) + 1
         fitted = cls(lexicon, idf.astype("f4"), np.array(options.group_weights, "f4"), branches)
         return fitted, Sparse.stack([fitted._weighted(counts.pop(0)) for _ in range(len(counts))])
 

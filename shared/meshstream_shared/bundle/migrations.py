@@ -45,6 +45,13 @@ def _name_the_sources(ranker: Part) -> Part:
     return ranker.with_json("layout", ranker.json("layout", Json) | {"sources": ["bm25", "prc"]})
 
 
+def _rename_the_match_statistics(cascade: Part) -> Part:
+    for name in cascade.checksums:
+        if ".match_record." in name:
+            cascade = cascade.with_file_renamed(name, name.replace("_record.", "_statistics."))
+    return cascade
+
+
 MANIFEST_MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _list_the_parts}
 """From each format to the next."""
 
@@ -52,6 +59,6 @@ PART_MIGRATIONS: dict[PartFormat, Callable[[Part], Part]] = {
     PartFormat("phrase-matcher", 1): _name_both_schemes,
     PartFormat("inverted-index", 1): _name_the_term_scheme,
     PartFormat("lambdamart", 1): _name_the_sources,
-    PartFormat("cascade", 1): _name_the_sources,
+    PartFormat("cascade", 1): lambda part: _rename_the_match_statistics(_name_the_sources(part)),
 }
 """From each version of a kind to the next."""

@@ -9,7 +9,7 @@ from meshstream.ranker.calibrator import sigmoid
 from meshstream.ranker.candidates import Candidates, Features
 from meshstream.ranker.features.context import context_features, heading_features
 from meshstream.ranker.features.matches import match_counts, match_details
-from meshstream.ranker.features.text import Text
+from meshstream.ranker.features.text import TextFeatures
 from meshstream.ranker.features.votes import neighbor_features, svm_features
 from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.signals import Pairs, Signals
@@ -23,7 +23,7 @@ class FirstPass:
     def __init__(self, signals: Signals, knowledge: Knowledge, mti: Pairs | None) -> None:
         self._signals = signals
         self._knowledge = knowledge
-        self._text = Text(signals.batch, knowledge)
+        self._text = TextFeatures(signals.batch, knowledge)
         named, coverage = self._text.named_headings()
         sources = [signals.svm, signals.matched, *signals.voted, named]
         candidates = Candidates.union(sources + ([mti] if mti else []), len(signals.batch))
@@ -31,7 +31,7 @@ class FirstPass:
         self.features: Features = {
             **svm_features(signals, candidates),
             **neighbor_features(signals, candidates),
-            **match_counts(signals, candidates, knowledge.match_record),
+            **match_counts(signals, candidates, knowledge.match_statistics),
             "share": knowledge.share[candidates.rows],
             "named": candidates.find(named).max(coverage),
         }
@@ -51,7 +51,7 @@ class FirstPass:
             "first_rank": ranks[kept],
             "heading_count": signals.heading_counts[candidates.citations],
             "year": years[candidates.citations],
-            **match_details(signals, candidates, knowledge.match_record),
+            **match_details(signals, candidates, knowledge.match_statistics),
             **self._text.features(candidates),
             **heading_features(candidates, knowledge.hierarchy),
             **context_features(candidates, sigmoid(scores[kept]), knowledge),

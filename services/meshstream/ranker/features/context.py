@@ -44,7 +44,7 @@ def context_features(
             hierarchy.ancestors,
         )
     )
-    beneath, _ = _passed_up(candidates, probabilities, hierarchy.ancestors)
+    descendants, _ = _passed_up(candidates, probabilities, hierarchy.ancestors)
     _, siblings = _passed_up(candidates, probabilities, hierarchy.parents)
     categories = citations * (int(hierarchy.category.max()) + 1) + hierarchy.category[rows].astype(
         int
@@ -57,12 +57,13 @@ def context_features(
         "parent": parents.largest,
         "child": children.largest,
         "ancestor": ancestors.largest,
-        "descendants": beneath,
+        "descendants": descendants,
         "siblings": siblings,
         "same_category": np.bincount(categories, probabilities)[categories] - probabilities,
         "expected_count": candidates.per_citation(probabilities),
     }
     for ui, row in zip(_CONTEXT_TAGS, hierarchy.check_tags, strict=False):
+        # Bundles list their features by name, so this one keeps its spelling.
         features[f"chance_of_{ui}"] = candidates.per_citation(probabilities * (rows == row))
     return features
 

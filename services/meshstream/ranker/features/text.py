@@ -18,7 +18,7 @@ from meshstream_shared.work import Work
 MIN_COVERAGE = 0.8
 
 
-def terms_of(batch: Sequence[Work]) -> Tokens:
+def search_terms(batch: Sequence[Work]) -> Tokens:
     return Tokens.of([f"{w.title_terms} {w.title_terms} {w.abstract_terms}" for w in batch])
 
 
@@ -28,11 +28,11 @@ def term_vectors(counts: Sparse, idf: NDArray[np.float32]) -> Sparse:
     return counts._replace(values=values / lengths[owners])
 
 
-class Text:
+class TextFeatures:
     def __init__(self, batch: Sequence[Work], knowledge: Knowledge) -> None:
         self._knowledge = knowledge
         self._width = knowledge.lexicon.size
-        self._terms = terms_of(batch)
+        self._terms = search_terms(batch)
         self._counts = knowledge.lexicon.counts(self._terms)
         self._present = _ones(self._counts)
         self._title = _ones(knowledge.lexicon.counts(Tokens.of([w.title_terms for w in batch])))
