@@ -64,3 +64,22 @@ def test_a_record_between_two_stages_is_finished(stored, done):
     expected = read_output(b"", lines(stored / "best.jsonl")[0])
     assert result.model == Bundle(stored / "best").id
     assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
+
+
+@pytest.mark.parametrize("done", range(1, 6))
+def test_a_record_between_two_stages_is_passed_on_in_the_form_that_it_came_in(stored, done):
+    """A worker that has not been upgraded yet may be the next to read it."""
+    value = (stored / f"after-stage-{done}.msgpack").read_bytes()
+    again = wire.encode("between", wire.decode("between", SimpleNamespace(key=b"", value=value)))
+    assert msgspec.msgpack.decode(again) == msgspec.msgpack.decode(value)
+
+
+@pytest.mark.parametrize("recipe", ["best", "paper"])
+def test_opening_a_bundle_changes_neither_its_id_nor_its_files(stored, recipe):
+    def modified():
+        return {path: path.stat().st_mtime_ns for path in (stored / recipe).rglob("*")}
+
+    before = modified()
+    stamp = read_output(b"", lines(stored / f"{recipe}.jsonl")[0]).model
+    assert Pipeline.load(stored / recipe).bundle.id == stamp
+    assert modified() == before
