@@ -1,9 +1,11 @@
 PYTHON ?= python3
+NEWEST_PYTHON ?= 3.13
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+UV := $(BIN)/uv --quiet
 
-.PHONY: demo demo-kafka environment test faults lint format
+.PHONY: demo demo-kafka environment test test-bounds test-lowest-direct test-highest faults lint format
 
 demo: $(VENV)/.product  ## The six stages in one process, on real citations
 	@$(BIN)/meshstream demo
@@ -15,6 +17,17 @@ environment: $(VENV)/.dev  ## With the development tools
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
+
+test-bounds: test-lowest-direct test-highest  ## The quick tests at both ends of the allowed versions
+
+# Each is named after the resolution that uv uses for the product's dependencies.
+test-lowest-direct: BOUND_PYTHON = 3.11
+test-highest: BOUND_PYTHON = $(NEWEST_PYTHON)
+test-lowest-direct test-highest: test-%: $(VENV)/.dev
+	$(UV) venv --clear --seed --python $(BOUND_PYTHON) .cache/$*
+	$(UV) pip compile --python .cache/$* --resolution $* --extra opensearch pyproject.toml -o .cache/$*/pins.txt
+	$(UV) pip install --python .cache/$* -c .cache/$*/pins.txt -e '.[test]'
+	QUICK_TESTS=1 NUMBA_CACHE_DIR=$(CURDIR)/.cache/$*/numba .cache/$*/bin/pytest -W error::FutureWarning $(ARGS)
 
 faults: $(VENV)/.dev  ## The full fault trial, of which `test` runs a short form
 	$(BIN)/python -m benchmarks.faults

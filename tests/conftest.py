@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.quick import QUICK
 from tests.support.reference import REFERENCE
 
 # Each module beside this one that offers fixtures is named *_fixtures.py.
@@ -37,7 +38,7 @@ def reference():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and not QUICK:
         report.outcome = "failed"
         report.longrepr = f"A skip fails under CI: {report.longrepr}"
     return report

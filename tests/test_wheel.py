@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.demo_fixtures import StandInDemo
+from tests.support.quick import skip_if_quick
 
 ROOT = Path(__file__).parents[1]
 
@@ -21,6 +22,7 @@ def run(*command, **options):
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The `bin` folder of a new environment."""
+    skip_if_quick("downloads")
     folder = tmp_path_factory.mktemp("wheel")
     run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
     run(sys.executable, "-m", "venv", folder / "env")

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.commands import MESHSTREAM
 from tests.support.other_client import wait_for
+from tests.support.quick import skip_if_quick
 from tests.support.reference import ROOT
 
 SECRETS = {
@@ -22,6 +23,7 @@ _VERSION = "5.5.1"
 
 
 def _compose_program():
+    skip_if_quick("Compose")
     prefix = ROOT / ".cache" / f"docker-compose-{_VERSION}"
     if not list(prefix.rglob("docker-compose")):
         if not shutil.which("micromamba"):

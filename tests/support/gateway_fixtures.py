@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.quick import skip_if_quick
+
 TOKEN = "an-example-token-of-some-length"
 QUIET_BROWSER = [
     "--disable-gpu",
@@ -19,6 +21,7 @@ QUIET_BROWSER = [
 
 
 def program(name):
+    skip_if_quick(name)
     return shutil.which(name) or pytest.skip(f"`{name}` is not on PATH")
 
 

@@ -6,9 +6,11 @@ from contextlib import ExitStack
 import pytest
 
 from deploy.local.kafka import local_broker, missing_tool
+from tests.support.quick import skip_if_quick
 
 
 def require_kafka():
+    skip_if_quick("Kafka")
     if tool := missing_tool():
         pytest.skip(f"a Kafka broker needs `{tool}`, which is not installed")
 

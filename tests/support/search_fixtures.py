@@ -10,11 +10,13 @@ from deploy.local.search import local_search
 from deploy.local.search_fetching import missing_tool
 from tests.support import corpus
 from tests.support.model_fixtures import TRAINING_SIZE
+from tests.support.quick import skip_if_quick
 
 PASSWORD = "correct-horse-battery"
 
 
 def require_search(engine="elasticsearch"):
+    skip_if_quick(engine)
     if tool := missing_tool(engine):
         pytest.skip(f"a local {engine} needs `{tool}`, which is not installed")
 

@@ -37,7 +37,7 @@ def solve(vectors, labels, prior=PLAIN):
 
 
 def reference_solution(vectors, labels):
-    svm = LinearSVC(C=1, dual=True, tol=1e-6, max_iter=10_000, random_state=0).fit(vectors, labels)
+    svm = LinearSVC(dual=True, tol=1e-6, max_iter=10_000, random_state=0).fit(vectors, labels)
     return svm.coef_[0], svm.intercept_[0]
 
 

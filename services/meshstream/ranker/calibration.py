@@ -12,6 +12,8 @@ from meshstream.ranker.examples import Examples
 
 # Probabilities are fitted where they are read: near the top of each list.
 _CALIBRATED_RANKS = 30
+# scikit-learn 1.10, which needs Python 3.12, replaces C by its inverse, alpha.
+_WEAK_PENALTY = {"alpha": 0.01} if "alpha" in LogisticRegression().get_params() else {"C": 100}
 
 
 def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod) -> Calibrator:
@@ -39,5 +41,6 @@ def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod
 def _platt(scores: NDArray[Any], labels: NDArray[np.bool_]) -> tuple[float, float]:
     # One example of each kind at the extremes keeps a tiny validation set solvable.
     inputs = np.append(scores, [scores.min(initial=0) - 1, scores.max(initial=0) + 1])
-    model = LogisticRegression(C=100).fit(inputs[:, None], np.append(labels, [False, True]))
+    labels = np.append(labels, [False, True])
+    model = LogisticRegression(**_WEAK_PENALTY).fit(inputs[:, None], labels)
     return round(float(model.coef_[0, 0]), 6), round(float(model.intercept_[0]), 6)

@@ -8,7 +8,8 @@ runs it on many rows at once.
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba.cpython.unsafe import numbers
+from numba import boolean
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from meshstream_shared.arrays.kernels import kernel
@@ -17,7 +18,6 @@ from meshstream_shared.arrays.sparse import starts_of
 MAX_LEAVES = 32
 _ROWS_AT_ONCE = 256
 _ALL_LEAVES = np.uint32(0xFFFFFFFF)
-_trailing_zeros: Any = numbers.trailing_zeros
 
 
 class Forest(NamedTuple):
@@ -54,6 +54,19 @@ class Forest(NamedTuple):
     def scores(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
         """The raw score of each column of a table that has one row per feature."""
         return _scores(self, table)
+
+
+def _lower_trailing_zeros(typing_context: Any, word: Any) -> tuple[Any, Any]:
+    """LLVM's count of trailing zero bits, which is one instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zero_is_undefined = context.get_constant(boolean, False)
+        return builder.cttz(arguments[0], zero_is_undefined)
+
+    return word(word), generate
+
+
+_trailing_zeros: Any = intrinsic(_lower_trailing_zeros)
 
 
 @kernel
