@@ -30,7 +30,7 @@ test-lowest-direct test-highest: test-%: $(VENV)/.dev
 	QUICK_TESTS=1 NUMBA_CACHE_DIR=$(CURDIR)/.cache/$*/numba .cache/$*/bin/pytest -W error::FutureWarning $(ARGS)
 
 faults: $(VENV)/.dev  ## The full fault trial, of which `test` runs a short form
-	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m benchmarks.faults $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -1,1 +1,1 @@
-"""The pipeline under faults on a real broker, with a verifier that accounts for every input."""
+"""The pipeline under faults on three brokers, with a verifier that accounts for every input."""

@@ -1,140 +1,172 @@
-"""A running pipeline under load, and the things that can be done to it."""
+"""The six stages on three brokers, with a sender before them and a reader behind."""
 
 import json
-import os
 import shutil
-import signal
+import sys
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from signal import Signals
+from typing import NamedTuple
 
-from benchmarks.faults.verifier import breaches
+from confluent_kafka import KafkaException
+
+from benchmarks.faults.cluster_view import postpone_compaction, wait_until_in_sync
+from benchmarks.faults.reader import LiveReader
+from benchmarks.faults.verifier import Output, breaches
 from benchmarks.faults.workload import Sender, inputs
-from deploy.local.kafka import local_broker
+from deploy.local.kafka_cluster import local_cluster
 from meshstream import Pipeline
 from meshstream.serving.children import running
 from meshstream.serving.services import STAGES
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.settings import load_settings
-from tests.support.other_client import PATIENCE_SECONDS, read, wait_for, wait_until_drained
+from meshstream_shared.streaming.topics import DEAD_LETTERS, ENRICHED, topic_name
+from tests.support.other_client import PATIENCE_SECONDS, Lag, read, wait_for, wait_until_drained
 
 SESSION_SECONDS = 3
+# Transaction markers have offsets too, so a smaller lag may hold no record.
+_BUSY_LAG = 20
+_BURSTS_TO_CATCH_A_STAGE = 5
+
+
+class Strike(NamedTuple):
+    in_flight: int
+    """Inputs that the cluster had acknowledged and the reader had no answer for."""
+    stage_lag: int
+    """Offsets that the stage which was aimed at had yet to commit."""
+    seconds: float
+    """From the strike until all was healed and every input sent by then was answered."""
 
 
 class Trial:
-    """Each fault strikes while a share of the inputs is being sent."""
-
-    def __init__(self, stack, folder, bundle, citations, faults, settings):
+    def __init__(self, stack, folder, bundle, messages, strikes, log, settings):
         self._stack = stack
+        self._log = log
         self._folder = folder
         self._bundles = []
-        self._share = 1 / (2 * faults + 1)
+        self._planned_strikes = strikes
+        self.strikes = []
         self.replicas = {}
-        self.broker = stack.enter_context(local_broker())
-        self._make_current(bundle)
-        self.settings = load_settings(
-            broker=self.broker.address,
+        self.cluster = stack.enter_context(local_cluster())
+        self.make_current(bundle)
+        self._settings = load_settings(
+            broker=self.cluster.address,
             model=str(folder / "current"),
             session_seconds=SESSION_SECONDS,
             **settings,
         )
-        self.services = stack.enter_context(running(self.settings, "all"))
-        self._sender = Sender(self.settings, inputs(citations))
+        self.services = self._serve("all")
+        self.services.wait_until_ready()
+        postpone_compaction(self._settings, topic_name(self._settings, ENRICHED))
+        self._reader = stack.enter_context(LiveReader().following(self._settings))
+        self._sender = Sender(self._settings, inputs(messages))
+        self._lag = Lag(self._settings)
 
-    @contextmanager
-    def _under_load(self, seconds=1):
-        """Send, strike in the wake of the last burst, and send on."""
-        self._sender.send(self._share * 0.7, 0.5)
-        self._sender.send(self._share * 0.3, 0.03)
-        yield
-        self._sender.send(self._share, seconds)
+    def _serve(self, name):
+        services = self._stack.enter_context(running(self._settings, name, wait=False))
+        self._stack.callback(lambda: self._log.write(services.log()))
+        return services
 
-    def _pid(self, stage):
+    def start_replica(self, stage):
+        self.replicas[stage] = self._serve(stage)
+        return self.replicas[stage]
+
+    def worker_pid(self, stage):
         self.services.wait_until_ready()
         return next(pid for name, pid in self.services.addresses() if name == stage)
 
-    def end_worker(self, stage, how):
-        """The supervisor is left to notice and to start another."""
-        pid = self._pid(stage)
-        with self._under_load():
-            os.kill(pid, how)
-        wait_for(lambda: (stage, pid) not in self.services.addresses())
-
-    def add_replica(self, stage):
-        with self._under_load():
-            self.replicas[stage] = self._stack.enter_context(running(self.settings, stage))
-
-    def remove_replica(self, stage, how):
-        replica = self.replicas.pop(stage).process
-        with self._under_load():
-            replica.send_signal(how)
-        replica.wait()
-
-    def pause_worker(self, stage):
-        """Freeze it until its replica has done its work, then let it carry on as if nothing had."""
-        pid = self._pid(stage)
-        try:
-            with self._under_load(SESSION_SECONDS):
-                os.kill(pid, signal.SIGSTOP)
-            wait_until_drained(self.settings, [STAGES[stage]])
-        finally:
-            os.kill(pid, signal.SIGCONT)
-
-    def kill_broker(self, seconds):
-        self.services.wait_until_ready()
-        with self._under_load(seconds):
-            self.broker.kill()
-        self.broker.start()
-
-    def kill_server(self, server, seconds):
-        self.services.wait_until_ready()
-        with self._under_load(seconds):
-            server.kill()
-        server.start()
-
-    def roll_out(self, bundle):
-        self._make_current(bundle)
-        self.end_worker("tokenizer", signal.SIGTERM)
-        self.services.wait_until_ready()
-
-    def _make_current(self, bundle):
+    def make_current(self, bundle):
         copy = shutil.copytree(bundle, self._folder / Bundle(bundle).id)
         self._bundles.append(copy)
         (self._folder / "next").symlink_to(copy)
         (self._folder / "next").replace(self._folder / "current")
 
-    def verdict(self, patience):
-        """Send the rest, wait for a lag of zero, and account for every input."""
-        self._sender.finish()
-        started = time.monotonic()
-        wait_until_drained(self.settings, seconds=patience)
-        settled = time.monotonic() - started
-        enriched, letters = read(self.settings, "enriched"), read(self.settings, "dead-letters")
+    @contextmanager
+    def striking(self, stage="svm-scorer"):
+        """Enter when that stage is at work, send on throughout, and leave when all has healed."""
+        # One share is kept for after the last strike.
+        share = len(self._sender.unsent) // (self._planned_strikes - len(self.strikes) + 1)
+        stage_lag = self._send_until_busy(STAGES[stage], share // 2)
+        in_flight, started = self._in_flight(), time.monotonic()
+        with self._sender.trickling(share // 2):
+            yield
+            wait_until_in_sync(self.cluster)
+            self.wait_for_answers()
+        self.strikes.append(Strike(in_flight, stage_lag, round(time.monotonic() - started, 1)))
+
+    def _send_until_busy(self, step, burst):
+        """Return the stage's lag, or 0 if every burst slipped past it unseen."""
+        for _ in range(_BURSTS_TO_CATCH_A_STAGE):
+            self._sender.burst(burst)
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while self._in_flight() > 0:
+                assert time.monotonic() < deadline, f"nothing reaches {step.name}"
+                with suppress(KafkaException):
+                    if (lag := self._lag(step)) >= _BUSY_LAG and self._in_flight() > 0:
+                        return lag
+                time.sleep(0.01)
+        return 0
+
+    def _in_flight(self):
+        return len(self._sender.acknowledged) - len(self._reader.answered)
+
+    def wait_for_answers(self):
+        """Return once every input that is acknowledged by now has a result or a dead letter."""
+        waiting = set(self._sender.acknowledged)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while remaining := waiting - self._reader.answered:
+            if len(remaining) < len(waiting):
+                waiting, deadline = remaining, time.monotonic() + PATIENCE_SECONDS
+            lost = f"{len(waiting)} inputs get no answer, of which the first is {min(waiting)}"
+            assert time.monotonic() < deadline, lost
+            time.sleep(0.1)
+
+    def verdict(self):
+        """Send the rest, wait until nothing more can come, and account for every input."""
+        self._sender.burst(len(self._sender.unsent))
+        self.wait_for_answers()
+        wait_until_drained(self._settings)
+        sent, live = self._sender.acknowledged, self._reader.output
+        final = Output(read(self._settings, ENRICHED), read(self._settings, DEAD_LETTERS))
+        wait_for(lambda: sum(map(len, live)) >= sum(map(len, final)))
         pipelines = {
-            Bundle(path).id: Pipeline(Bundle(path), self.settings) for path in self._bundles
+            Bundle(path).id: Pipeline(Bundle(path), self._settings) for path in self._bundles
         }
+        idle = [
+            f"disruption {number} fell on an idle pipeline"
+            for number, strike in enumerate(self.strikes, 1)
+            if strike.in_flight <= 0 or not strike.stage_lag
+        ]
         return {
-            "inputs": len(self._sender.ledger),
-            "results": len(enriched),
-            "tombstones": sum(message.value is None for message in enriched),
-            "dead_letters": len(letters),
+            "inputs": len(sent),
+            "results": len(final.enriched),
+            "tombstones": sum(message.value is None for message in final.enriched),
+            "dead_letters": len(final.dead_letters),
             "by_bundle": Counter(
-                json.loads(each.value)["model"] for each in enriched if each.value
+                json.loads(each.value)["model"] for each in final.enriched if each.value
             ),
-            "seconds_to_zero_lag": round(settled, 1),
-            "breaches": breaches(self._sender.ledger, enriched, letters, pipelines),
+            "disruptions": len(self.strikes),
+            "fewest_in_flight": min(strike.in_flight for strike in self.strikes),
+            "longest_disruption_seconds": max(strike.seconds for strike in self.strikes),
+            "breaches": idle + breaches(sent, live, final, pipelines),
         }
 
 
-def run_trial(folder, bundle, citations, faults, **settings):
-    """Apply each fault, a Trial method's name and its arguments, and return the verdict."""
+def run_trial(folder, bundle, messages, plan, log, **settings):
+    """Apply each disruption of the plan, a function and its arguments, and return the verdict.
+
+    The services' logs are written to `log`, an open file, however the trial ends.
+    """
     with ExitStack() as stack:
-        trial = Trial(stack, folder, bundle, citations, len(faults), settings)
-        try:
-            for name, *arguments in faults:
-                print(time.strftime("%X"), name, *arguments, flush=True)
-                getattr(trial, name)(*arguments)
-            return trial.verdict(PATIENCE_SECONDS + citations / 20) | {"log": trial.services.log()}
-        except BaseException:
-            print(trial.services.log())
-            raise
+        trial = Trial(stack, folder, bundle, messages, len(plan), log, settings)
+        for disrupt, *arguments in plan:
+            print(time.strftime("%X"), disrupt.__name__, *_words(arguments), file=sys.stderr)
+            disrupt(trial, *arguments)
+            print("        ", trial.strikes[-1], file=sys.stderr)
+        return trial.verdict()
+
+
+def _words(arguments):
+    plain = (each for each in arguments if isinstance(each, str | int))
+    return [each.name if isinstance(each, Signals) else each for each in plain]

@@ -1,27 +1,45 @@
-"""Holds the output and the dead letters to the ledger of what was sent."""
+"""Holds what was read to what was sent. `inputs` are by their partition and offset."""
 
 import json
 from collections import Counter, defaultdict
+from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 
 
-def breaches(ledger, enriched, dead_letters, pipelines):
-    """Every way in which the delivery promise was broken. `pipelines` are by bundle id."""
-    good = {origin for origin, sent in ledger.items() if sent.id}
-    found = [
-        *_accounting("result", good, enriched),
-        *_accounting("dead letter", ledger.keys() - good, dead_letters),
-    ]
-    results = [message for message in enriched if message.origin in good]
-    found += _order(results)
-    found += _contents(ledger, results, pipelines)
+class Output(NamedTuple):
+    """The two topics' messages, as one reader got them."""
+
+    enriched: list
+    dead_letters: list
+
+
+def breaches(inputs, live, final, pipelines):
+    """Every way in which the delivery promise was broken. `pipelines` are by bundle id.
+
+    `live` was read while the pipeline ran, and `final` after it had finished.
+    """
+    found = [f"live read: {breach}" for breach in _delivery(inputs, live)]
+    found += [f"final read: {breach}" for breach in _delivery(inputs, final)]
     found += [
-        f"the dead letter for {letter.origin} does not hold its input"
-        for letter in dead_letters
-        if letter.origin in ledger and letter.value != ledger[letter.origin].value
+        f"the live and the final read of {topic} differ"
+        for topic, first, second in zip(Output._fields, live, final, strict=True)
+        if _by_partition(first) != _by_partition(second)
     ]
-    return found
+    # The reads are equal or already in breach, so predicting for one of them is enough.
+    return [*found, *_contents(inputs, final, pipelines)]
+
+
+def _by_partition(messages):
+    return sorted(messages, key=attrgetter("partition"))
+
+
+def _delivery(inputs, output):
+    good = {origin for origin, sent in inputs.items() if sent.id}
+    yield from _accounting("result", good, output.enriched)
+    yield from _accounting("dead letter", inputs.keys() - good, output.dead_letters)
+    yield from _order(output.enriched)
 
 
 def _accounting(kind, expected, messages):
@@ -42,17 +60,22 @@ def _order(results):
             yield f"the results for {key} are out of order"
 
 
-def _contents(ledger, results, pipelines):
+def _contents(inputs, output, pipelines):
     """A result equals what one bundle gives in process, so no two bundles had a hand in it."""
+    for letter in output.dead_letters:
+        if letter.origin in inputs and letter.value != inputs[letter.origin].value:
+            yield f"the dead letter for {letter.origin} does not hold its input"
     by_bundle = defaultdict(list)
-    for message in results:
-        sent = ledger[message.origin]
+    for message in output.enriched:
+        sent = inputs.get(message.origin)
+        if not sent or not sent.id:
+            continue  # It is reported as unwanted.
         if message.key != sent.id.encode() or (message.value is None) != sent.deletion:
             yield f"the result for {message.origin} has the wrong key or kind"
         elif not sent.deletion:
             by_bundle[json.loads(message.value)["model"]].append(message)
     for bundle_id, messages in by_bundle.items():
-        records = (json.loads(ledger[message.origin].value) for message in messages)
+        records = (json.loads(inputs[message.origin].value) for message in messages)
         for message, wanted in zip(messages, pipelines[bundle_id].stream(records), strict=True):
             if message.value != msgspec.json.encode(wanted):
                 yield f"the result for {message.origin} is not what bundle {bundle_id} predicts"

@@ -2,13 +2,18 @@
 
 import json
 import random
+import threading
 import time
-from itertools import islice
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from meshstream_shared.streaming.topics import NEW, topic_name
 from tests.support import corpus, other_client
 
+_HALF_SENT_SECONDS = 5
 BAD_VALUES = [
     b"",
     b"not JSON",
@@ -31,60 +36,80 @@ class Input(NamedTuple):
     deletion: bool = False
 
 
-def inputs(citations, seed=0):
-    """That many new citations, and about a fifth as many other messages."""
-    chance = random.Random(seed)
+def inputs(count, seed=0):
+    """That many messages, of which about five in six are new citations."""
+    rng = random.Random(seed)
     made, recent = [], []
 
     def add(record, deletion=False):
         pmid = record["pmid"]
         # Clients send the id, no key, or a key of their own.
-        key = chance.choice([pmid.encode(), None, b"feed-7"])
+        key = rng.choice([pmid.encode(), None, b"feed-7"])
         made.append(Input(key, json.dumps(record).encode(), pmid, deletion))
 
-    for record in corpus.records(citations, first_pmid=100_000, seed=seed):
+    for record in corpus.records(count, first_pmid=100_000, seed=seed):
         add(record)
         # Revising a recent citation puts both versions in the pipeline at once.
         recent = [*recent[-20:], record["pmid"]]
-        pmid, luck = chance.choice(recent), chance.random()
-        if luck < 0.14:
+        pmid, draw = rng.choice(recent), rng.random()
+        if draw < 0.14:
             add(corpus.records(1, len(made), seed)[0] | {"pmid": pmid})
-        elif luck < 0.16:
+        elif draw < 0.16:
             add({"pmid": pmid, "deleted": True}, deletion=True)
-        elif luck < 0.18:
+        elif draw < 0.18:
             made.append(Input(pmid.encode(), None, pmid, deletion=True))
-        elif luck < 0.19:
-            made.append(Input(pmid.encode(), chance.choice(BAD_VALUES), None))
-    return made
+        elif draw < 0.19:
+            made.append(Input(pmid.encode(), rng.choice(BAD_VALUES), None))
+    return made[:count]
 
 
 class Sender:
-    """Sends the inputs a share at a time. `ledger` has each by its partition and offset."""
+    """Sends the inputs in order. `acknowledged` has each by its partition and offset."""
 
-    def __init__(self, settings, unsent):
-        self.ledger = {}
-        self._total = len(unsent)
-        self._unsent = iter(unsent)
+    def __init__(self, settings, messages):
+        self.acknowledged = {}
+        self.unsent = deque(messages)
+        self._refusals = []
         self._topic = topic_name(settings, NEW)
         self._producer = other_client.producer(settings)
 
-    def send(self, share, seconds):
-        """Send that share of all the inputs, in ten bursts over that time."""
-        for _ in range(10):
-            self._send(islice(self._unsent, int(self._total * share / 10)))
-            time.sleep(seconds / 10)
+    def burst(self, count):
+        """Send that many at once, and wait until the cluster has them."""
+        self._send(count)
+        undelivered = self._producer.flush(other_client.PATIENCE_SECONDS)
+        assert not undelivered, f"the cluster has not taken {undelivered} inputs"
+        assert not self._refusals, self._refusals[0]
 
-    def finish(self):
-        self._send(self._unsent)
-        self._producer.flush(other_client.PATIENCE_SECONDS)
-        assert len(self.ledger) == self._total, "the broker did not take every input"
+    @contextmanager
+    def trickling(self, count):
+        """Send in the background, ever more slowly, so that `count` outlasts any outage."""
+        started, done = time.monotonic(), threading.Event()
 
-    def _send(self, messages):
-        for message in messages:
+        def trickle():
+            sent = 0
+            while not done.wait(0.1):
+                seconds = time.monotonic() - started
+                due = int(count * seconds / (seconds + _HALF_SENT_SECONDS))
+                self._send(due - sent)
+                sent = due
 
-            def note(error, sent, message=message):
-                assert error is None, error
-                self.ledger[sent.partition(), sent.offset()] = message
+        with ThreadPoolExecutor(1) as thread:
+            sending = thread.submit(trickle)
+            try:
+                yield
+            finally:
+                done.set()
+            sending.result()
 
+    def _send(self, count):
+        for _ in range(min(count, len(self.unsent))):
+            message = self.unsent.popleft()
+            note = partial(self._note, message)
             self._producer.produce(self._topic, message.value, message.key, on_delivery=note)
         self._producer.poll(0)
+
+    def _note(self, message, error, delivered):
+        if error:
+            self._refusals.append(error)
+        else:
+            self.acknowledged[delivered.partition(), delivered.offset()] = message
