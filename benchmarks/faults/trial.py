@@ -13,7 +13,7 @@ from confluent_kafka import KafkaException
 
 from benchmarks.faults.cluster_view import postpone_compaction, wait_until_in_sync
 from benchmarks.faults.reader import LiveReader
-from benchmarks.faults.verifier import Output, breaches
+from benchmarks.faults.verifier import Output, breaches, wrong_totals
 from benchmarks.faults.workload import Sender, inputs
 from deploy.local.kafka_cluster import local_cluster
 from meshstream import Pipeline
@@ -21,7 +21,7 @@ from meshstream.serving.children import running
 from meshstream.serving.services import STAGES
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.settings import load_settings
-from meshstream_shared.streaming.topics import DEAD_LETTERS, ENRICHED, topic_name
+from meshstream_shared.streaming.topics import DEAD_LETTERS, ENRICHED, ledger_of, topic_name
 from tests.support.other_client import PATIENCE_SECONDS, Lag, read, wait_for, wait_until_drained
 
 SESSION_SECONDS = 3
@@ -130,6 +130,7 @@ class Trial:
         sent, live = self._sender.acknowledged, self._reader.output
         final = Output(read(self._settings, ENRICHED), read(self._settings, DEAD_LETTERS))
         wait_for(lambda: sum(map(len, live)) >= sum(map(len, final)))
+        ledgers = {stage: read(self._settings, ledger_of(stage)) for stage in STAGES}
         pipelines = {
             Bundle(path).id: Pipeline(Bundle(path), self._settings) for path in self._bundles
         }
@@ -149,7 +150,11 @@ class Trial:
             "disruptions": len(self.strikes),
             "fewest_in_flight": min(strike.in_flight for strike in self.strikes),
             "longest_disruption_seconds": max(strike.seconds for strike in self.strikes),
-            "breaches": idle + breaches(sent, live, final, pipelines),
+            "breaches": [
+                *idle,
+                *breaches(sent, live, final, pipelines),
+                *wrong_totals(sent, ledgers),
+            ],
         }
 
 

@@ -31,6 +31,23 @@ def breaches(inputs, live, final, pipelines):
     return [*found, *_contents(inputs, final, pipelines)]
 
 
+def wrong_totals(inputs, ledgers):
+    """Where a stage's totals differ from the true counts. `ledgers` are by stage, in order."""
+    bad = sum(not sent.id for sent in inputs.values())
+    deletions = sum(sent.deletion for sent in inputs.values())
+    for place, (stage, messages) in enumerate(ledgers.items()):
+        # The first stage sets every bad message aside, and the others never see one.
+        true = {
+            "taken": len(inputs) - bad if place else len(inputs),
+            "deletions": deletions,
+            "dead_letters": 0 if place else bad,
+        }
+        latest = {message.partition: json.loads(message.value) for message in messages}
+        for name, count in true.items():
+            if (total := sum(entry[name] for entry in latest.values())) != count:
+                yield f"the ledger of {stage} has {name} = {total}, and the truth is {count}"
+
+
 def _by_partition(messages):
     return sorted(messages, key=attrgetter("partition"))
 

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.faults import disruptions
 from benchmarks.faults.trial import run_trial
-from benchmarks.faults.verifier import Output, breaches
+from benchmarks.faults.verifier import Output, breaches, wrong_totals
 from benchmarks.faults.workload import Input
 from tests.support import corpus
 from tests.support.kafka_fixtures import require_kafka
@@ -90,3 +90,24 @@ def test_the_verifier_notices_a_wrong_delivery_in_either_read(verify, read, dama
 def test_the_verifier_notices_wrong_contents_in_either_read(verify, damage, breach):
     assert breach in verify(final=damage)
     assert "differ" in verify(live=damage)
+
+
+@pytest.mark.parametrize("total", ["taken", "deletions", "dead_letters"])
+def test_the_verifier_sums_the_latest_entry_of_each_partition_of_a_ledger(total):
+    def entry(partition, **totals):
+        totals = {"taken": 0, "deletions": 0, "dead_letters": 0} | totals
+        return Message(b"entry", json.dumps(totals).encode(), {}, partition)
+
+    inputs = {
+        (0, 0): Input(None, b"{}", "8"),
+        (0, 1): Input(b"9", None, "9", deletion=True),
+        (0, 2): Input(None, b"bad", None),
+    }
+    ledgers = {
+        "first": [entry(0, taken=1), entry(0, taken=3, deletions=1, dead_letters=1)],
+        "second": [entry(0, taken=1), entry(1, taken=1, deletions=1)],
+    }
+    assert list(wrong_totals(inputs, ledgers)) == []
+    ledgers["second"].append(entry(2, **{total: 1}))
+    (breach,) = wrong_totals(inputs, ledgers)
+    assert f"the ledger of second has {total}" in breach
