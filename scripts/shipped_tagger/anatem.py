@@ -7,8 +7,8 @@ mark diseases.
 
 from collections.abc import Iterator
 
-from meshstream.malignancy_tagger.false_friends import is_false_friend
-from meshstream.malignancy_tagger.lexicon import Lexicon, TermMatcher, loose
+from meshstream.malignancy_tagger.false_positives import is_false_positive
+from meshstream.malignancy_tagger.lexicon import Lexicon, TermMatcher, canonical
 from meshstream.malignancy_tagger.terminology import CONNECTORS, is_head
 from meshstream.malignancy_tagger.words import Passage, acronym, stem
 from meshstream_shared.formats.annotated_corpus import Annotation, Document
@@ -41,7 +41,7 @@ class Converter:
         marked = [any(each.start <= at < each.end for each in gold) for at in passage.starts]
         first_of = {
             stop: first
-            for first, stop in self._matcher.spans([loose(stem(word)) for word in words])
+            for first, stop in self._matcher.spans([canonical(stem(word)) for word in words])
         }
         limit = len(words)
         for stop in range(len(words), 0, -1):
@@ -57,7 +57,7 @@ class Converter:
                 first += 1
             limit = first
             in_a_word = first > 0 and words[first - 1].lower() == "anti"
-            if not (in_a_word or is_false_friend(words, first, stop)):
+            if not (in_a_word or is_false_positive(words, first, stop)):
                 yield first, stop
 
     def _modifier(self, words: list[str], marked: list[bool], first: int) -> int | None:

@@ -43,16 +43,18 @@ def main(
     lexicon = structs.replace(lexicon, acronyms=lexicon.acronyms | ACRONYMS)
     # BioRED states no licence, so the shipped model learns nothing from it.
     converted = map(Converter(lexicon).convert, corpus("anatem"))
-    real = list(_thinned(sentences([*corpus("ncbi-disease"), *corpus("bc5cdr"), *converted])))
+    real = list(_downsampled(sentences([*corpus("ncbi-disease"), *corpus("bc5cdr"), *converted])))
     model = training.train([*real, *variations(real, lexicon, VARIATIONS)], lexicon)
     with replacing(out) as file:
         file.write(model.to_bytes())
 
 
-def _thinned(examples: Iterable[Document]) -> Iterator[Document]:
+def _downsampled(examples: Iterable[Document]) -> Iterator[Document]:
     for number, each in enumerate(examples):
-        telling = any(is_head(word) or is_lookalike(word) for word in stems(each.citation.title))
-        if each.annotations or telling or number % PLAIN_SENTENCE_STEP == 0:
+        is_informative = any(
+            is_head(word) or is_lookalike(word) for word in stems(each.citation.title)
+        )
+        if each.annotations or is_informative or number % PLAIN_SENTENCE_STEP == 0:
             yield each
 
 

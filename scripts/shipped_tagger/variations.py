@@ -23,7 +23,7 @@ _ORGANS = (
     "skin stomach testis thyroid tongue uterus vulva"
 )
 _ROOTS = "adeno angio chondro cysto fibro hemo lipo lympho macro micro myo myxo neuro osteo"
-_LONGEST_TERM = 6
+_MAX_TERM_WORDS = 6
 
 
 def sentences(documents: Iterable[Document]) -> Iterator[Document]:
@@ -44,8 +44,8 @@ def sentences(documents: Iterable[Document]) -> Iterator[Document]:
 def variations(
     examples: Sequence[Document], lexicon: Lexicon, count: int, seed: int = 0
 ) -> Iterator[Document]:
-    chance = random.Random(seed)
-    frames = [
+    rng = random.Random(seed)
+    templates = [
         each
         for each in examples
         if len(each.annotations) == 1
@@ -61,37 +61,37 @@ def variations(
     lookalikes = list(filter(is_lookalike, diseases))
     sites = [*sorted(ORGAN_OF.keys() - {"pancrea"}), *_MORE_SITES * 3]
     for _ in range(count):
-        listed = chance.choice(_LISTS).format(*chance.sample(sites, 3))
-        head = chance.choice(_HEADS)
+        listed = rng.choice(_LISTS).format(*rng.sample(sites, 3))
+        head = rng.choice(_HEADS)
         kinds = [
-            (30, chance.choice(terms), True),
-            (25, chance.choice(short_terms), True),
-            (8, chance.choice(_ROOTS.split()) + chance.choice(one_word), True),
-            (6, f"{chance.choice(places)} {chance.choice(one_word)}", True),
-            (4, chance.choice(list(lexicon.acronyms)), True),
-            (10, f"{chance.choice(sites)} {head}", True),
+            (30, rng.choice(terms), True),
+            (25, rng.choice(short_terms), True),
+            (8, rng.choice(_ROOTS.split()) + rng.choice(one_word), True),
+            (6, f"{rng.choice(places)} {rng.choice(one_word)}", True),
+            (4, rng.choice(list(lexicon.acronyms)), True),
+            (10, f"{rng.choice(sites)} {head}", True),
             (8, f"{listed} {head}", True),
-            (6, f"{head} of the {chance.choice(_ORGANS.split())}", True),
-            (4, chance.choice(lookalikes), False),
-            (6, chance.choice(diseases), False),
+            (6, f"{head} of the {rng.choice(_ORGANS.split())}", True),
+            (4, rng.choice(lookalikes), False),
+            (6, rng.choice(diseases), False),
         ]
-        _, name, is_mention = chance.choices(kinds, [weight for weight, _, _ in kinds])[0]
-        if name.endswith("oma") and chance.random() < 0.25:
+        _, name, is_mention = rng.choices(kinds, [weight for weight, _, _ in kinds])[0]
+        if name.endswith("oma") and rng.random() < 0.25:
             name += "s"
         name = re.sub(r"\b[bt](?= cell)", lambda letter: letter[0].upper(), name)
         name = re.sub(r"\b(non|[BT]) ", r"\1-", name)
-        if name.islower() and chance.random() < 0.15:
-            name = name.title() if chance.random() < 0.5 else name.capitalize()
-        yield _with_name(chance.choice(frames), name, is_mention)
+        if name.islower() and rng.random() < 0.15:
+            name = name.title() if rng.random() < 0.5 else name.capitalize()
+        yield _with_name(rng.choice(templates), name, is_mention)
 
 
 def _is_plain(term: str) -> bool:
     words = stems(term)
-    return len(words) <= _LONGEST_TERM and all(map(str.isalpha, words))
+    return len(words) <= _MAX_TERM_WORDS and all(map(str.isalpha, words))
 
 
-def _with_name(frame: Document, name: str, is_mention: bool) -> Document:
-    text, (old,) = frame.citation.title, frame.annotations
+def _with_name(template: Document, name: str, is_mention: bool) -> Document:
+    text, (old,) = template.citation.title, template.annotations
     title = f"{text[: old.start]}{name}{text[old.end :]}"
     new = Annotation("title", old.start, old.start + len(name), name, old.type)
-    return Document(Citation(id=frame.citation.id, title=title, abstract=""), [new] * is_mention)
+    return Document(Citation(id=template.citation.id, title=title, abstract=""), [new] * is_mention)

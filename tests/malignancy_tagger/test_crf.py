@@ -28,28 +28,28 @@ def test_the_decoder_gives_crfsuites_tags_and_probabilities(reference, domain, m
     attributes = Attributes(Features(lexicon))
     texts = [tokens(each.citation.abstract) for each in documents[25:65]]
     texts.append(tokens("Naïve β-catenin 𝛂 and 😀x in Kaposi’s sarcoma, ﬁbroma or antitumor"))
-    paths, best_path = [], decoding.best_path
-    monkeypatch.setattr(decoding, "best_path", lambda *a: paths.append(best_path(*a)) or paths[-1])
+    paths, viterbi = [], decoding.viterbi
+    monkeypatch.setattr(decoding, "viterbi", lambda *a: paths.append(viterbi(*a)) or paths[-1])
     compared = 0
-    for words, runs, path in zip(texts, fast.runs(texts), paths, strict=True):
+    for words, spans, path in zip(texts, fast.spans(texts), paths, strict=True):
         tags = slow.predict_single(attributes.of(words))
         assert [TAGS[each] for each in path] == list(tags)
-        inside = [at for run in runs for at in range(run.first, run.stop)]
+        inside = [at for span in spans for at in range(span.first, span.stop)]
         assert inside == [at for at, tag in enumerate(tags) if tag != "O"]
-        for first, stop, score in runs:
+        for first, stop, score in spans:
             marginals = [slow.tagger_.marginal(tags[at], at) for at in range(first, stop)]
             # The joint probability lies within Fréchet's bounds, which meet for one token.
             assert 1 - sum(1 - np.array(marginals)) - 1e-3 <= score <= min(marginals) + 1e-3
-        compared += len(runs)
+        compared += len(spans)
     assert compared > 50
 
 
 def test_a_full_cache_starts_afresh_with_the_same_results(monkeypatch):
     texts = [tokens("Men with melanoma were seen."), tokens("So were women with breast cancer.")]
-    expected = crf.Crf(read_model()).runs(texts)
+    expected = crf.Crf(read_model()).spans(texts)
     monkeypatch.setattr(crf, "CACHED_CHARACTERS", 10)
     small = crf.Crf(read_model())
-    assert [small.runs([words])[0] for words in texts * 2] == expected * 2
+    assert [small.spans([words])[0] for words in texts * 2] == expected * 2
     assert all(expected)
 
 

@@ -28,13 +28,13 @@ _BY_HEAD: dict[Behavior, re.Pattern[str]] = {
         r"|neuroma|neurinoma|myxoma|hamartoma|prolactinoma|oncocytoma|odontoma)|nevus|fibroid"
     ),
 }
-_LONGEST_TERM = 8
-_LEAD_IN = 60
+_MAX_TERM_WORDS = 8
+_WINDOW_CHARACTERS = 60
 
 
 def stated_before(text: str, start: int) -> str:
     """Words such as "benign and malignant" that lead up to a mention without being part of it."""
-    before = text[max(start - _LEAD_IN, 0) : start].lower()
+    before = text[max(start - _WINDOW_CHARACTERS, 0) : start].lower()
     if not any(sign in before for sign in ("nign", "lignant", "metastatic", "cancerous")):
         return ""
     leading = _LEADING.search(" ".join(normalize(before).split()) + " ")
@@ -43,19 +43,19 @@ def stated_before(text: str, start: int) -> str:
 
 def behavior_of(name: str, terms: Mapping[str, Behavior]) -> Behavior:
     """What the name states, else what the lexicon's `terms` or the name's ending imply."""
-    said = phrase(stems(name))
-    words = said.split()
-    if stated := {behavior for behavior, pattern in _STATED.items() if pattern.search(said)}:
-        return _agreed(stated)
+    stemmed = phrase(stems(name))
+    words = stemmed.split()
+    if stated := {behavior for behavior, pattern in _STATED.items() if pattern.search(stemmed)}:
+        return _unanimous(stated)
     heads = [at for at, word in enumerate(words) if is_head(word)]
     # In "adenomas and carcinomas" each head has its say; in "melanoma tumors" only one has any.
     stops = {len(words), *(at + 1 for at in heads)}
-    return _agreed({_of_term(words[:stop], terms) for stop in stops} - {"unspecified"})
+    return _unanimous({_of_term(words[:stop], terms) for stop in stops} - {"unspecified"})
 
 
 def _of_term(words: list[str], terms: Mapping[str, Behavior]) -> Behavior:
     """By the longest term that ends the words and has a behavior, else by the last word."""
-    for size in range(min(len(words), _LONGEST_TERM), 0, -1):
+    for size in range(min(len(words), _MAX_TERM_WORDS), 0, -1):
         if (behavior := terms.get(" ".join(words[-size:]), "unspecified")) != "unspecified":
             return behavior
     for behavior, pattern in _BY_HEAD.items():
@@ -64,5 +64,5 @@ def _of_term(words: list[str], terms: Mapping[str, Behavior]) -> Behavior:
     return "unspecified"
 
 
-def _agreed(behaviors: set[Behavior]) -> Behavior:
+def _unanimous(behaviors: set[Behavior]) -> Behavior:
     return next(iter(behaviors)) if len(behaviors) == 1 else "unspecified"

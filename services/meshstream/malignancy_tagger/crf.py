@@ -11,8 +11,8 @@ import numpy as np
 
 from meshstream.malignancy_tagger import decoding
 from meshstream.malignancy_tagger.features import BIAS, MARKS, OFFSETS, Features
-from meshstream.malignancy_tagger.grams import GramTable
 from meshstream.malignancy_tagger.model import TAGS, WEIGHT_TYPE, TaggerModel
+from meshstream.malignancy_tagger.ngrams import NgramTable
 
 # The cache starts afresh at either size, so a worker's memory stays flat.
 CACHED_WORDS = 200_000
@@ -21,7 +21,7 @@ _CONTINUES = {TAGS.index("I"), TAGS.index("E")}
 _CLOSES = {TAGS.index("E"), TAGS.index("S")}
 
 
-class Run(NamedTuple):
+class TaggedSpan(NamedTuple):
     """Tokens from `first` up to `stop`, and the probability that just these are a mention."""
 
     first: int
@@ -30,6 +30,8 @@ class Run(NamedTuple):
 
 
 class Crf:
+    """Decodes with a table that has a row for each word seen: its weights by offset and tag."""
+
     def __init__(self, model: TaggerModel) -> None:
         self._features = Features(model.lexicon)
         self._transitions = np.array(model.transitions)
@@ -37,26 +39,28 @@ class Crf:
         # Row 0 stays empty, for features that training did not keep.
         self._weights = np.pad(weights, ((1, 0), (0, 0)))
         self._feature_row = {name: row for row, name in enumerate(model.features, 1)}
-        self._grams = GramTable(self._feature_row)
+        self._ngrams = NgramTable(self._feature_row)
         self._lock = threading.Lock()
-        self._forget()
+        self._clear_cache()
 
-    def runs(self, texts: Sequence[Sequence[str]]) -> list[list[Run]]:
+    def spans(self, texts: Sequence[Sequence[str]]) -> list[list[TaggedSpan]]:
         """For each text's words, the mentions on the most probable path."""
         with self._lock:
             rows = self._rows(chain.from_iterable(texts))
             edges = pairwise(accumulate(map(len, texts), initial=0))
-            return [self._best_runs(self._scores(rows[first:stop])) for first, stop in edges]
+            return [self._best_spans(self._scores(rows[first:stop])) for first, stop in edges]
 
-    def _best_runs(self, scores: decoding.Floats) -> list[Run]:
-        path = decoding.best_path(scores, self._transitions)
+    def _best_spans(self, scores: decoding.Floats) -> list[TaggedSpan]:
+        path = decoding.viterbi(scores, self._transitions)
         tagged = path.nonzero()[0].tolist()
         if not tagged:
             return []
-        odds = decoding.path_odds(scores, self._transitions, path)
+        marginal, conditional = decoding.path_probabilities(scores, self._transitions, path).T
         return [
-            Run(first, stop, float(odds[first, 0] * math.prod(odds[first + 1 : stop, 1].tolist())))
-            for first, stop in _runs(tagged, path.tolist())
+            TaggedSpan(
+                first, stop, float(marginal[first] * math.prod(conditional[first + 1 : stop]))
+            )
+            for first, stop in _spans(tagged, path.tolist())
         ]
 
     def _scores(self, rows: decoding.Integers) -> decoding.Floats:
@@ -67,9 +71,9 @@ class Crf:
             if marks := dict(self._features.marks(forms, keywords_at)):
                 rows = np.concatenate((rows, [*marks.values()]))
                 places = np.concatenate((places, [*marks]))
-        return decoding.tag_scores(self._table, rows, places, length, len(TAGS))
+        return decoding.emission_scores(self._table, rows, places, length, len(TAGS))
 
-    def _forget(self) -> None:
+    def _clear_cache(self) -> None:
         # The table's first rows are the marks', so a mark's number is its row.
         self._table = self._weights[[self._feature_row.get(mark, 0) for mark in MARKS]]
         self._is_keyword = np.zeros(len(MARKS), bool)
@@ -81,7 +85,7 @@ class Crf:
         """Each word's row in the table. Looking a new word up gives it the next one."""
         interrupted = len(MARKS) + len(self._row) != len(self._forms)
         if interrupted or len(self._row) > CACHED_WORDS or self._characters > CACHED_CHARACTERS:
-            self._forget()
+            self._clear_cache()
         known = len(self._row)
         rows = np.fromiter(map(self._row.__getitem__, words), np.int64)
         if new := [*islice(reversed(self._row), len(self._row) - known)]:
@@ -99,13 +103,13 @@ class Crf:
         sums[:] = self._weights[self._feature_row[BIAS]]
         sizes = np.fromiter(map(len, features), np.int64)
         decoding.add_rows(self._weights, np.fromiter(rows, np.int64), sizes, sums)
-        self._grams.add(spellings, self._weights, sums)
+        self._ngrams.add(spellings, self._weights, sums)
         self._is_keyword[first:stop] = [*map(self._features.keywords.__contains__, forms)]
         self._forms += forms
         self._characters += sum(map(len, words))
 
 
-def _runs(tagged: list[int], path: list[int]) -> Iterator[tuple[int, int]]:
+def _spans(tagged: list[int], path: list[int]) -> Iterator[tuple[int, int]]:
     first = tagged[0]
     for at, following in zip(tagged, [*tagged[1:], -1], strict=True):
         if following != at + 1 or path[at] in _CLOSES or path[following] not in _CONTINUES:

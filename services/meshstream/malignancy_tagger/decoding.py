@@ -24,7 +24,9 @@ def add_rows(weights: Weights, rows: Integers, sizes: Integers, sums: Weights) -
 
 
 @kernel
-def tag_scores(table: Weights, rows: Integers, places: Integers, length: int, tags: int) -> Floats:
+def emission_scores(
+    table: Weights, rows: Integers, places: Integers, length: int, tags: int
+) -> Floats:
     """Each token's score for each tag. Row `rows[i]` bears on the window around `places[i]`."""
     width = table.shape[1] // tags
     scores = np.zeros((length, tags))
@@ -38,11 +40,11 @@ def tag_scores(table: Weights, rows: Integers, places: Integers, length: int, ta
 
 
 @kernel
-def best_path(scores: Floats, transitions: Floats) -> Integers:
-    """Viterbi's most probable tags."""
+def viterbi(scores: Floats, transitions: Floats) -> Integers:
+    """The most probable tag of each token, from scores of shape (tokens, tags)."""
     length, tags = scores.shape
     totals = np.zeros((length + 1, tags))
-    came_from = np.zeros((length + 1, tags), np.int64)
+    backpointers = np.zeros((length + 1, tags), np.int64)
     for token in range(length + 1):
         for tag in range(tags):
             best = -np.inf if token else 0.0
@@ -51,50 +53,52 @@ def best_path(scores: Floats, transitions: Floats) -> Integers:
                 total = totals[token - 1, before]
                 total += transitions[before, tag] if token < length else 0.0
                 if total > best:
-                    best, came_from[token, tag] = total, before
+                    best, backpointers[token, tag] = total, before
             totals[token, tag] = best + (scores[token, tag] if token < length else 0.0)
     path = np.zeros(length, np.int64)
     tag = 0
     for token in range(length, 0, -1):
-        tag = path[token - 1] = came_from[token, tag]
+        tag = path[token - 1] = backpointers[token, tag]
     return path
 
 
 @kernel
-def path_odds(scores: Floats, transitions: Floats, path: Integers) -> Floats:
-    """Per token, the probability of its tag on `path`: outright, and given the tag before it.
+def path_probabilities(scores: Floats, transitions: Floats, path: Integers) -> Floats:
+    """For each tag on `path`, its marginal probability and its probability given the tag before.
 
     The posterior is a Markov chain, so a run of tags is as probable as the first number at its
     start times the second at each later token.
     """
     length, tags = scores.shape
-    steps = np.exp(transitions)
-    # `ahead[t, k]` weighs tag k at t with all that follows it, scaled to sum to one.
-    ahead = np.zeros((length, tags))
+    potentials = np.exp(transitions)
+    # `backward[t, k]` weighs tag k at t with all that follows it, scaled to sum to one.
+    backward = np.zeros((length, tags))
     for token in range(length - 1, -1, -1):
         total = 0.0
         for tag in range(tags):
             following = 1.0 if token == length - 1 else 0.0
             for after in range(tags if token < length - 1 else 0):
-                following += steps[tag, after] * ahead[token + 1, after]
-            ahead[token, tag] = np.exp(scores[token, tag] - scores[token, path[token]]) * following
-            total += ahead[token, tag]
+                following += potentials[tag, after] * backward[token + 1, after]
+            backward[token, tag] = (
+                np.exp(scores[token, tag] - scores[token, path[token]]) * following
+            )
+            total += backward[token, tag]
         for tag in range(tags):
-            ahead[token, tag] /= total
+            backward[token, tag] /= total
     marginals = np.zeros((length, tags))
-    odds = np.zeros((length, 2))
+    probabilities = np.zeros((length, 2))
     for token in range(length):
         for before in range(tags):
             if token == 0:
-                marginals[0, before] = ahead[0, before]
+                marginals[0, before] = backward[0, before]
                 continue
             total = 0.0
             for tag in range(tags):
-                total += steps[before, tag] * ahead[token, tag]
+                total += potentials[before, tag] * backward[token, tag]
             for tag in range(tags):
-                given = steps[before, tag] * ahead[token, tag] / total
-                marginals[token, tag] += marginals[token - 1, before] * given
+                conditional = potentials[before, tag] * backward[token, tag] / total
+                marginals[token, tag] += marginals[token - 1, before] * conditional
                 if before == path[token - 1] and tag == path[token]:
-                    odds[token, 1] = given
-        odds[token, 0] = marginals[token, path[token]]
-    return odds
+                    probabilities[token, 1] = conditional
+        probabilities[token, 0] = marginals[token, path[token]]
+    return probabilities

@@ -5,15 +5,15 @@ import string
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from meshstream.malignancy_tagger.grams import grams
-from meshstream.malignancy_tagger.lexicon import Lexicon, TermMatcher, loose
+from meshstream.malignancy_tagger.lexicon import Lexicon, TermMatcher, canonical
+from meshstream.malignancy_tagger.ngrams import ngrams
 from meshstream.malignancy_tagger.terminology import is_head, is_lookalike
-from meshstream.malignancy_tagger.words import LONGEST_WORD, acronym, stem
+from meshstream.malignancy_tagger.words import MAX_WORD_CHARACTERS, acronym, stem
 from meshstream_shared.text.normalization import normalize
 
-REACH = 2
+WINDOW_RADIUS = 2
 """How many tokens to each side a word's features bear on. Its n-grams bear on one."""
-OFFSETS = range(-REACH, REACH + 1)
+OFFSETS = range(-WINDOW_RADIUS, WINDOW_RADIUS + 1)
 MARKS = ("term:alone", "term:first", "term:inside", "term:last")
 
 _SHAPE = bytes.maketrans(
@@ -37,8 +37,8 @@ class Features:
             self._classes |= {each: self._classes.get(each, ()) + feature for each in members}
 
     def of_word(self, word: str) -> tuple[list[str], str, str]:
-        """The whole word's features, the spelling whose n-grams count too, and the loose form."""
-        written = normalize(word[:LONGEST_WORD])
+        """The whole word's features, the spelling to take n-grams from, and the canonical form."""
+        written = normalize(word[:MAX_WORD_CHARACTERS])
         lower, form = written.lower(), stem(word)
         shape = _shape(written.encode("ascii", "replace").translate(_SHAPE))
         whole = [f"word:{lower}", f"stem:{form}", shape]
@@ -50,7 +50,7 @@ class Features:
                 whole.append("class:lookalike")
             if written != lower and acronym(written) in self._lexicon.acronyms:
                 whole.append("class:acronym")
-        return whole, lower, loose(form)
+        return whole, lower, canonical(form)
 
     def marks(
         self, forms: Sequence[str], keywords_at: Iterable[int] | None = None
@@ -80,7 +80,7 @@ class Attributes:
 
     def of(self, words: Sequence[str]) -> list[list[str]]:
         tokens = [[f"0|{BIAS}"] for _ in words]
-        marks = dict(self._features.marks([loose(stem(word)) for word in words]))
+        marks = dict(self._features.marks([canonical(stem(word)) for word in words]))
         for at, word in enumerate(words):
             for offset, names in zip(OFFSETS, self._of_word(word), strict=True):
                 if 0 <= at - offset < len(words):
@@ -92,7 +92,7 @@ class Attributes:
     def _of_word(self, word: str) -> list[list[str]]:
         if word not in self._by_offset:
             whole, spelling, _ = self._features.of_word(word)
-            near = whole + grams(spelling)
+            near = whole + ngrams(spelling)
             self._by_offset[word] = [
                 [f"{offset}|{name}" for name in (near if abs(offset) <= 1 else whole)]
                 for offset in OFFSETS

@@ -8,8 +8,8 @@ from msgspec import Struct
 from meshstream.malignancy_tagger.terminology import (
     CONNECTORS,
     GENERAL_HEADS,
+    IGNORED_STEMS,
     ORGAN_OF,
-    SILENT,
     is_head,
 )
 from meshstream_shared.records import Behavior
@@ -17,8 +17,8 @@ from meshstream_shared.records import Behavior
 _Trie: TypeAlias = dict[str, Any]
 _COMPLETE = " "
 _NEOPLASM = "neoplasm"
-_MOST_SITES = 8
-_LONGEST_TAIL = 7
+_MAX_LISTED_SITES = 8
+_MAX_WORDS_FROM_KEYWORD = 7
 
 
 class Lexicon(Struct, frozen=True):
@@ -35,19 +35,20 @@ class Lexicon(Struct, frozen=True):
 
 
 def phrase(stems: Iterable[str]) -> str:
-    return " ".join(each for each in stems if each not in SILENT)
+    """The key of a term in the lexicon."""
+    return " ".join(each for each in stems if each not in IGNORED_STEMS)
 
 
-_LOOSE = ORGAN_OF | dict.fromkeys(GENERAL_HEADS, _NEOPLASM) | dict.fromkeys(SILENT, "")
+_CANONICAL = ORGAN_OF | dict.fromkeys(GENERAL_HEADS, _NEOPLASM) | dict.fromkeys(IGNORED_STEMS, "")
 
 
-def loose(stem: str) -> str:
-    """The form in which "gastric tumours" meets "stomach cancer". Empty for a silent word."""
-    return _LOOSE.get(stem, stem)
+def canonical(stem: str) -> str:
+    """The form in which "gastric tumours" meets "stomach cancer". Empty for an ignored stem."""
+    return _CANONICAL.get(stem, stem)
 
 
 class TermMatcher:
-    """Finds terms among loose forms. It reads backwards, since few words can end a term."""
+    """Finds terms among canonical forms. It reads backwards, since few words can end a term."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         by_site = (
@@ -70,7 +71,7 @@ class TermMatcher:
         ends = {
             last
             for at in keywords_at
-            for last in range(at, min(at + _LONGEST_TAIL, limit))
+            for last in range(at, min(at + _MAX_WORDS_FROM_KEYWORD, limit))
             if forms[last] in self._terms
         }
         for last in sorted(ends, reverse=True):
@@ -82,7 +83,7 @@ class TermMatcher:
         """Where "breast, colon and ovarian cancer" starts, given where "ovarian" does."""
         if forms[first] == _NEOPLASM:
             return first
-        for _ in range(_MOST_SITES):
+        for _ in range(_MAX_LISTED_SITES):
             last = first - 1
             while last >= max(first - 4, 0) and forms[last] in CONNECTORS:
                 last -= 1
@@ -95,7 +96,7 @@ class TermMatcher:
 
 
 def _keyword(stems: list[str]) -> str:
-    return loose(next(filter(is_head, reversed(stems)), None) or max(stems, key=_rarity))
+    return canonical(next(filter(is_head, reversed(stems)), None) or max(stems, key=_rarity))
 
 
 def _rarity(stem: str) -> tuple[bool, int]:
@@ -107,18 +108,18 @@ def _backward_trie(phrases: Iterable[str]) -> _Trie:
     for each in phrases:
         node = root
         for word in reversed(each.split()):
-            node = node.setdefault(_LOOSE.get(word, word), {})
+            node = node.setdefault(_CANONICAL.get(word, word), {})
         node[_COMPLETE] = True
     return root
 
 
 def _match(trie: _Trie, forms: Sequence[str], last: int) -> int | None:
     """Where the longest phrase that ends at `last` starts."""
-    node, first, silent = trie, None, 0
+    node, first, skipped = trie, None, 0
     for at in range(last, -1, -1):
         if forms[at] in node:
-            node, silent = node[forms[at]], 0
+            node, skipped = node[forms[at]], 0
             first = at if _COMPLETE in node else first
-        elif forms[at] or at == last or (silent := silent + 1) > 2:
+        elif forms[at] or at == last or (skipped := skipped + 1) > 2:
             break
     return first

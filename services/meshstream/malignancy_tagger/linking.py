@@ -9,22 +9,22 @@ from operator import or_
 from meshstream.malignancy_tagger.terminology import (
     CONNECTORS,
     GENERAL_HEADS,
+    IGNORED_STEMS,
     ORGAN_OF,
     QUALIFIERS,
-    SILENT,
     is_head,
 )
 from meshstream.malignancy_tagger.words import stems
 from meshstream_shared.mesh.vocabulary import Descriptor
 
 _NEOPLASMS_TREE = "C04"
-_UNSPOKEN = SILENT | {"of", "in", "(", ")"}
-_MOST_WORDS = 8
-_MOST_PARTS = 12
+_IGNORED_IN_LINKS = IGNORED_STEMS | {"of", "in", "(", ")"}
+_MAX_WORDS = 8
+_MAX_LIST_ITEMS = 12
 _ALL_TERMS = ~0
 # MeSH files a cancer under its site. These heads may stand in for a mention's own, best first.
 _BY_SITE = ("cancer", "neoplasm", "tumor")
-_STAND_INS = {
+_SUBSTITUTE_HEADS = {
     "cancer": ("carcinoma", *_BY_SITE),
     "malignancy": _BY_SITE,
     "tumor": ("neoplasm", "cancer"),
@@ -34,7 +34,7 @@ _STAND_INS = {
 _AT_SITE = {"adenocarcinoma", "adenoma", "metastasis", "carcinogenesis", "tumorigenesis"}
 _ORGANS = {*ORGAN_OF.values(), "breast", "thyroid"}
 _VAGUE = (GENERAL_HEADS - {"carcinoma"}) | QUALIFIERS
-_SAME = ORGAN_OF | {
+_SYNONYMS = ORGAN_OF | {
     "leukemic": "leukemia",
     "nonsmall": "non small",
     "nonhodgkin": "non hodgkin",
@@ -57,6 +57,8 @@ def link_index(descriptors: Iterable[Descriptor]) -> dict[str, str]:
 
 
 class Linker:
+    """Looks names up in a `link_index`."""
+
     def __init__(self, index: dict[str, str]) -> None:
         self._index = index
         # For each word, a bit for every term that has it or a head that may stand in for it.
@@ -67,9 +69,12 @@ class Linker:
         self._terms_with |= {
             word: reduce(
                 or_,
-                (self._terms_with.get(each, 0) for each in (word, *_stand_ins(word, beside=True))),
+                (
+                    self._terms_with.get(each, 0)
+                    for each in (word, *_substitutes(word, beside_site=True))
+                ),
             )
-            for word in (*_STAND_INS, *_AT_SITE)
+            for word in (*_SUBSTITUTE_HEADS, *_AT_SITE)
         }
 
     def link(self, name: str) -> list[str]:
@@ -78,8 +83,8 @@ class Linker:
         if ui := self._index.get(_bag(words)):
             return [ui]
         runs = groupby(_with_fixed_pairs(words), CONNECTORS.__contains__)
-        parts = [" ".join(run).split() for between, run in runs if not between][-_MOST_PARTS:]
-        uis = (self._closest(own, shared) for own, shared in _completed(parts))
+        parts = [" ".join(run).split() for between, run in runs if not between][-_MAX_LIST_ITEMS:]
+        uis = (self._closest(own, shared) for own, shared in _with_shared_heads(parts))
         return list(dict.fromkeys(ui for ui in uis if ui))
 
     def _closest(self, own: list[str], shared: list[str]) -> str | None:
@@ -87,11 +92,11 @@ class Linker:
         words = [*own, *shared]
         usable = [word for word in dict.fromkeys(words) if word in self._terms_with]
         described = all(
-            word.removeprefix("non") in QUALIFIERS or word.isdigit() or _is_named(word)
+            word.removeprefix("non") in QUALIFIERS or word.isdigit() or _names_neoplasm(word)
             for word in words
         )
         # Reversed, so that of two equally good terms the one nearer the head comes first.
-        subsets = self._subsets(usable[: -_MOST_WORDS - 1 : -1])
+        subsets = self._subsets(usable[: -_MAX_WORDS - 1 : -1])
         for _, same_size in groupby(sorted(subsets, key=len, reverse=True), len):
             choices = [
                 chosen
@@ -118,7 +123,9 @@ class Linker:
 
 def _words(name: str) -> list[str]:
     """Stems, with "non" bound to its word so that no term can match without it."""
-    words = " ".join(_SAME.get(each, each) for each in stems(name) if each not in _UNSPOKEN)
+    words = " ".join(
+        _SYNONYMS.get(each, each) for each in stems(name) if each not in _IGNORED_IN_LINKS
+    )
     return f" {_OF_THE_NECK.sub('', words)}".replace(" non ", " non").split()
 
 
@@ -131,13 +138,13 @@ def _with_fixed_pairs(words: list[str]) -> list[str]:
     return text.replace("nk / t", "nk\tt").split(" ")
 
 
-def _is_named(word: str) -> bool:
+def _names_neoplasm(word: str) -> bool:
     return is_head(word) or word in _AT_SITE
 
 
-def _completed(parts: list[list[str]]) -> Iterator[tuple[list[str], list[str]]]:
+def _with_shared_heads(parts: list[list[str]]) -> Iterator[tuple[list[str], list[str]]]:
     """Each part of a list, with the words that it borrows if it names no neoplasm itself."""
-    named = [at for at, part in enumerate(parts) if any(map(_is_named, part))]
+    named = [at for at, part in enumerate(parts) if any(map(_names_neoplasm, part))]
     for at, part in enumerate(parts):
         if at in named or not named:
             yield part, []
@@ -145,15 +152,15 @@ def _completed(parts: list[list[str]]) -> Iterator[tuple[list[str], list[str]]]:
             yield part, parts[next((each for each in named if each > at), named[-1])]
 
 
-def _stand_ins(word: str, beside: bool) -> tuple[str, ...]:
+def _substitutes(word: str, beside_site: bool) -> tuple[str, ...]:
     if word in _AT_SITE:
         closer = ("carcinoma",) if word == "adenocarcinoma" else ()
-        return (*closer, *_BY_SITE) if beside else ()
-    return _STAND_INS.get(word, ())
+        return (*closer, *_BY_SITE) if beside_site else ()
+    return _SUBSTITUTE_HEADS.get(word, ())
 
 
 def _variants(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    beside = any(word not in QUALIFIERS and not _is_named(word) for word in words)
+    beside_site = any(word not in QUALIFIERS and not _names_neoplasm(word) for word in words)
     for at, word in enumerate(words):
-        for head in _stand_ins(word, beside):
+        for head in _substitutes(word, beside_site):
             yield [*words[:at], head, *words[at + 1 :]]

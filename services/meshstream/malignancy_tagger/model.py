@@ -15,7 +15,7 @@ SHIPPED_MODEL = Path(__file__).with_name("shipped") / "malignancy.tagger"
 TAGS = ("O", "B", "I", "E", "S")
 """Outside a mention; its beginning, inside and end; a single token that is a whole mention."""
 WEIGHT_TYPE = "<f4"
-_LARGEST_MODEL = 1 << 28
+_MAX_MODEL_BYTES = 1 << 28
 
 
 class _Header(msgspec.Struct, frozen=True):
@@ -50,7 +50,7 @@ def read_model(path: Path | None = None) -> TaggerModel:
     remedy = "Give --tagger a file written by `meshstream tagger train`."
     try:
         with gzip.open(path) as file:
-            data = file.read(_LARGEST_MODEL)
+            data = file.read(_MAX_MODEL_BYTES)
         version = msgspec.msgpack.decode(data, type=_Header).tagger_format
         if version > FORMAT_VERSION:
             raise BundleError(

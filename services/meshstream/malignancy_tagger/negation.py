@@ -11,7 +11,7 @@ from meshstream_shared.text.abbreviations import long_form_before
 from meshstream_shared.text.normalization import normalize
 
 _WINDOW = 140
-_SIGN = (
+_EVIDENCE = (
     r"(?:evidence|signs?|features?|findings?|history|cases?|diagnosis|indications?|suspicion"
     r"|recurrences?|development|occurrence|instances?|traces?|proof|foci|focus|presence)"
     r" (?:(?:suggestive |indicative |suspicious )?(?:of|for)|to suggest|suggesting)"
@@ -49,9 +49,9 @@ _ADJECTIVE = (
 )
 _ITEM = rf"{_MODIFIER}{{0,3}}[\w'/-]+"
 _SCOPE = re.compile(
-    rf" ?(?:(?:{_MODIFIER}|and ){{0,4}}{_SIGN} )?(?:any |the |either )?(?:other )?"
+    rf" ?(?:(?:{_MODIFIER}|and ){{0,4}}{_EVIDENCE} )?(?:any |the |either )?(?:other )?"
     rf"(?P<listed>(?:{_ITEM}, )*)(?P<last>(?:{_ITEM} )?(?:or|nor) (?:other )?)?"
-    rf"(?:{_MODIFIER}{{0,3}}{_SIGN} )?{_ADJECTIVE}{{0,3}}"
+    rf"(?:{_MODIFIER}{{0,3}}{_EVIDENCE} )?{_ADJECTIVE}{{0,3}}"
 )
 _LIST_GOES_ON = re.compile(rf"(?:, {_ITEM})*,? n?or ")
 # "No tumor expressed HER2" is about tumors that are there.
@@ -84,7 +84,7 @@ _ABOUT_SOMETHING_ELSE = re.compile(
 _DENIED_BY_PREFIX = re.compile(r"\bnon[- ]?$")
 _DENIES_ITSELF = re.compile(r"non[- ]?(?:tumou?r|cancer)s?", re.IGNORECASE)
 _SEARCH = re.compile(rf"\b(?:work-?up|screening|evaluation|search|tests?) for {_ADJECTIVE}{{0,3}}$")
-_IN_VAIN = re.compile(r" (?:was|were|proved|remained) negative\b")
+_NEGATIVE_RESULT = re.compile(r" (?:was|were|proved|remained) negative\b")
 _SHORT_FORM = re.compile(r"^(?: \([\w-]+)?\)")
 
 
@@ -92,12 +92,12 @@ def is_negated(text: str, start: int, end: int) -> bool:
     # In "without liver cancer (LC)", both forms stand in the same place.
     if long_form := long_form_before(text, start, end):
         start = long_form.start
-    before = _tidy(text[max(start - _WINDOW, 0) : start])
-    after = _SHORT_FORM.sub("", _tidy(text[end : end + _WINDOW]))
+    before = _normalized_window(text[max(start - _WINDOW, 0) : start])
+    after = _SHORT_FORM.sub("", _normalized_window(text[end : end + _WINDOW]))
     mention = normalize(text[start:end])
     if _DENIED_BY_PREFIX.search(before[-5:]) or _DENIES_ITSELF.fullmatch(mention):
         return True
-    if _IN_VAIN.match(after) and _SEARCH.search(before):
+    if _NEGATIVE_RESULT.match(after) and _SEARCH.search(before):
         return True
     denial = _DENIED_AFTER.match(after)
     # "Patients with cancer were excluded" had cancer.
@@ -107,10 +107,10 @@ def is_negated(text: str, start: int, end: int) -> bool:
         return False
     if _CUE_WORDS.isdisjoint(before.replace("(", " ").split()):
         return False
-    return any(_reaches(cue, before, after) for cue in _CUE.finditer(before))
+    return any(_is_in_scope(cue, before, after) for cue in _CUE.finditer(before))
 
 
-def _reaches(cue: re.Match[str], before: str, after: str) -> bool:
+def _is_in_scope(cue: re.Match[str], before: str, after: str) -> bool:
     scope = _SCOPE.fullmatch(before, cue.end())
     if not scope or _NOT_A_CUE.search(before, 0, cue.start()):
         return False
@@ -121,7 +121,7 @@ def _reaches(cue: re.Match[str], before: str, after: str) -> bool:
     return not scope["listed"] or bool(scope["last"] or _LIST_GOES_ON.match(after))
 
 
-def _tidy(text: str) -> str:
+def _normalized_window(text: str) -> str:
     """Lower case, but for nitric oxide's NO in text that is not all capitals."""
     text = " ".join(f"|{normalize(text)}|".split())[1:-1].replace("n't ", " not ")
     return (text if text.isupper() else text.replace("NO ", "nitric-oxide ")).lower()

@@ -11,7 +11,7 @@ from msgspec import structs
 from meshstream.malignancy_tagger.behavior import behavior_of, stated_before
 from meshstream.malignancy_tagger.lexicon import Lexicon
 from meshstream.malignancy_tagger.linking import Linker, link_index
-from meshstream.malignancy_tagger.mentions import LONGEST_NAME, Mention, MentionFinder
+from meshstream.malignancy_tagger.mentions import MAX_NAME_CHARACTERS, Mention, MentionFinder
 from meshstream.malignancy_tagger.model import TaggerModel, read_model
 from meshstream.malignancy_tagger.negation import is_negated
 from meshstream.malignancy_tagger.words import acronym
@@ -73,11 +73,11 @@ class MalignancyTagger:
     def _tag_all(self, citations: Sequence[Citation]) -> Iterator[list[Malignancy]]:
         for batch in batched_by_size(citations, _characters_in, _BATCH_CHARACTERS):
             for citation, mentions in zip(batch, self._finder.find(batch), strict=True):
-                yield [self._described(each, citation.text_of(each.field)) for each in mentions]
+                yield [self._describe(each, citation.text_of(each.field)) for each in mentions]
 
-    def _described(self, mention: Mention, text: str) -> Malignancy:
+    def _describe(self, mention: Mention, text: str) -> Malignancy:
         field, start, end, score, name = mention
-        uis, behavior = self._identify(name[-LONGEST_NAME:], stated_before(text, start))
+        uis, behavior = self._identify(name[-MAX_NAME_CHARACTERS:], stated_before(text, start))
         return Malignancy(
             text=text[start:end],
             field=field,

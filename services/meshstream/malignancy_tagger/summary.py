@@ -20,7 +20,7 @@ FORMATS = (Format.TABLE, Format.JSONL, Format.JSON, Format.CSV, Format.TSV)
 _Found = tuple[str, tuple[str, ...]]
 
 
-class Tally(msgspec.Struct, frozen=True):
+class Frequency(msgspec.Struct, frozen=True):
     """How often a wording, whatever its case, or a MeSH descriptor was found."""
 
     kind: Literal["mention", "concept"]
@@ -30,7 +30,7 @@ class Tally(msgspec.Struct, frozen=True):
     documents: int
 
 
-def summarize(records: Iterable[Tagged | Deletion], vocabulary: Vocabulary) -> list[Tally]:
+def summarize(records: Iterable[Tagged | Deletion], vocabulary: Vocabulary) -> list[Frequency]:
     """Mentions, then concepts, by documents. A revised citation counts once, a deleted one not."""
     current: dict[str, list[_Found]] = {}
     for record in filterfalse(Versions().is_superseded, records):
@@ -46,38 +46,41 @@ def summarize(records: Iterable[Tagged | Deletion], vocabulary: Vocabulary) -> l
     wordings = _counted([name for name, _ in each] for each in current.values())
     concepts = _counted([ui for _, uis in each for ui in uis] for each in current.values())
     return [
-        *(Tally("mention", name, list(usual_link[name]), *counts) for name, *counts in wordings),
-        *(Tally("concept", vocabulary[ui].name, [ui], *counts) for ui, *counts in concepts),
+        *(
+            Frequency("mention", name, list(usual_link[name]), *counts)
+            for name, *counts in wordings
+        ),
+        *(Frequency("concept", vocabulary[ui].name, [ui], *counts) for ui, *counts in concepts),
     ]
 
 
-def write_summary(tallies: Sequence[Tally], stream: IO[bytes], format: Format) -> None:
+def write_summary(frequencies: Sequence[Frequency], stream: IO[bytes], format: Format) -> None:
     if format is Format.JSONL:
-        stream.write(msgspec.json.Encoder().encode_lines(tallies))
+        stream.write(msgspec.json.Encoder().encode_lines(frequencies))
     elif format is Format.JSON:
-        stream.write(msgspec.json.encode(tallies) + b"\n")
+        stream.write(msgspec.json.encode(frequencies) + b"\n")
     elif format is Format.TABLE:
-        stream.write("".join(f"{line}\n" for line in _table(tallies)).encode())
+        stream.write("".join(f"{line}\n" for line in _table(frequencies)).encode())
     else:
         write = row_writer(stream, "," if format is Format.CSV else "\t")
-        write(Tally.__struct_fields__)
-        for each in tallies:
+        write(Frequency.__struct_fields__)
+        for each in frequencies:
             write((each.kind, each.name, "|".join(each.mesh_uis), each.mentions, each.documents))
 
 
 def _counted(documents: Iterable[list[str]]) -> list[tuple[str, int, int]]:
     mentions: Counter[str] = Counter()
-    holders: Counter[str] = Counter()
+    document_frequency: Counter[str] = Counter()
     for keys in documents:
         mentions.update(keys)
-        holders.update(set(keys))
-    ranked = sorted(mentions, key=lambda key: (-holders[key], -mentions[key], key))
-    return [(key, mentions[key], holders[key]) for key in ranked]
+        document_frequency.update(set(keys))
+    ranked = sorted(mentions, key=lambda key: (-document_frequency[key], -mentions[key], key))
+    return [(key, mentions[key], document_frequency[key]) for key in ranked]
 
 
-def _table(tallies: Sequence[Tally]) -> Iterator[str]:
+def _table(frequencies: Sequence[Frequency]) -> Iterator[str]:
     for kind in ("mention", "concept"):
-        rows = [each for each in tallies if each.kind == kind]
+        rows = [each for each in frequencies if each.kind == kind]
         yield f"Distinct {kind}s: {len(rows):,}"
         if rows:
             yield f"{'Documents':>9}  {'Mentions':>8}  {kind.title():<48}  MeSH"

@@ -10,7 +10,7 @@ def _set(words: str) -> frozenset[str]:
 GENERAL_HEADS = _set("cancer carcinoma malignancy neoplasia neoplasm tumor")
 CONNECTORS = _set(", / and or")
 # Stems that names hold or lack at will: "non-Hodgkin's lymphoma", "cancer of the lung".
-SILENT = _set("- ' s the")
+IGNORED_STEMS = _set("- ' s the")
 
 _HEAD_ENDINGS = ("oma", "omatosis", "leukemia", "carcinoid")
 _LOOKALIKE = re.compile(

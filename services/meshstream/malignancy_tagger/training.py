@@ -8,7 +8,7 @@ import numpy as np
 import pycrfsuite
 from sklearn_crfsuite import CRF
 
-from meshstream.malignancy_tagger.features import BIAS, OFFSETS, REACH, Attributes, Features
+from meshstream.malignancy_tagger.features import BIAS, OFFSETS, WINDOW_RADIUS, Attributes, Features
 from meshstream.malignancy_tagger.lexicon import Lexicon
 from meshstream.malignancy_tagger.model import FORMAT_VERSION, TAGS, WEIGHT_TYPE, TaggerModel
 from meshstream.malignancy_tagger.terminology import is_head
@@ -22,7 +22,7 @@ ITERATIONS = 80
 L1_PENALTY = 0.05
 L2_PENALTY = 0.3
 # Far enough below any learnt weight to rule out a tag that the corpus never used.
-_NEVER = -100.0
+_FORBIDDEN_WEIGHT = -100.0
 
 
 def train(
@@ -62,8 +62,10 @@ def to_model(crf: CRF, documents: Sequence[Document], lexicon: Lexicon | None) -
     weights = np.zeros((len(features), len(OFFSETS), len(TAGS)), WEIGHT_TYPE)
     for (name, tag), weight in crf.state_features_.items():
         offset, _, feature = name.partition("|")
-        weights[row_of[feature], int(offset) + REACH, TAGS.index(tag)] = weight
-    weights[row_of[BIAS], REACH, [tag not in crf.classes_ for tag in TAGS]] = _NEVER
+        weights[row_of[feature], int(offset) + WINDOW_RADIUS, TAGS.index(tag)] = weight
+    weights[row_of[BIAS], WINDOW_RADIUS, [tag not in crf.classes_ for tag in TAGS]] = (
+        _FORBIDDEN_WEIGHT
+    )
     annotations = [each for document in documents for each in document.annotations]
     neoplasms = sum(any(map(is_head, stems(each.text))) for each in annotations)
     return TaggerModel(

@@ -11,7 +11,7 @@ from meshstream_shared.text.stemming import ONCOLOGY
 _PREFIX = "[aA]nti(?=tumo|cancer)"
 _TOKEN = re.compile(rf"{_PREFIX}|\w+(?:[{ACCENTS}]+\w*|[{INVISIBLE}]+\w+)*|[^\s{INVISIBLE}]")
 _ASCII_SIGNS = [(sign, f" {sign} ") for sign in map(chr, range(128)) if re.match(r"[^\w\s]", sign)]
-LONGEST_WORD = 48
+MAX_WORD_CHARACTERS = 48
 
 
 class Passage:
@@ -51,7 +51,7 @@ def tokens(text: str) -> list[str]:
 @text_cache
 def stem(word: str) -> str:
     """Lower case, singular and American: "Leukaemias" is "leukemia"."""
-    return ONCOLOGY.stem(normalize(word[:LONGEST_WORD]).lower())
+    return ONCOLOGY.stem(normalize(word[:MAX_WORD_CHARACTERS]).lower())
 
 
 def stems(text: str) -> list[str]:

@@ -16,7 +16,8 @@ _AGE = re.compile(
 _CUE = re.compile(r"[aA]ge[ds]?\b|old(?:er|s)?\b|younger")
 _OR_OLDER = re.compile(r"(?:[>≥]|older than|over|above|at least) ?(?:or)? ?=? ?$")
 _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 1 / 52, "d": 1 / 365}
-_REACH_BACK, _REACH_ON = 30, 70
+# In characters, around a cue.
+_WINDOW_BEFORE, _WINDOW_AFTER = 30, 70
 
 
 def age_groups_in(text: str) -> Iterator[tuple[str, int, int]]:
@@ -25,8 +26,10 @@ def age_groups_in(text: str) -> Iterator[tuple[str, int, int]]:
     for cue in _CUE.finditer(text):
         if cue.start() and text[cue.start() - 1].isalpha():
             continue  # "stage", "fold"
-        reach = 3 if cue[0] in ("old", "olds") else _REACH_ON
-        for age in _AGE.finditer(text, max(read_to, cue.start() - _REACH_BACK), cue.end() + reach):
+        after = 3 if cue[0] in ("old", "olds") else _WINDOW_AFTER
+        for age in _AGE.finditer(
+            text, max(read_to, cue.start() - _WINDOW_BEFORE), cue.end() + after
+        ):
             read_to = age.end()
             low, high = _range_of(age, text)
             for ui, (youngest, oldest) in AGE_GROUPS.items():
@@ -35,6 +38,7 @@ def age_groups_in(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _range_of(age: re.Match[str], text: str) -> tuple[float, float]:
+    """The lowest and highest age, in years."""
     unit = _YEARS_IN[age["unit"][0].lower()]
     low = float(age["low"]) * _YEARS_IN[(age["low_unit"] or age["unit"])[0].lower()]
     if age["high"]:

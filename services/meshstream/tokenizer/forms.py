@@ -10,6 +10,7 @@ from meshstream_shared.text.stemming import GENERAL
 # `split` return the gaps and the words in turn.
 WORD = re.compile(r"([^\W_]++(?:[\u0300-\u036f\xad][^\W_]*+|['’][sS]\b)*+)")
 _POSSESSIVE = re.compile(r"['’][sS]")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 STOP_WORDS = frozenset(
     """a about above across after again against all almost along also although always am among an
@@ -50,7 +51,7 @@ def form_of(word: str) -> str:
     word = _POSSESSIVE.sub("", word)
     form = word.casefold()
     if not form.isascii():
-        letters = "".join(filter(str.isalnum, decompose(word).casefold().translate(_GREEK)))
+        letters = _NOT_ALPHANUMERIC.sub("", decompose(word).casefold().translate(_GREEK))
         if 0 < len(letters.encode()) <= _MAX_EXPANSION * len(word):
             form = letters
     if word.isupper() and len(word) <= 4:

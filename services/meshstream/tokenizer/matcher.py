@@ -20,9 +20,7 @@ from meshstream_shared.arrays.lexicon import (
 from meshstream_shared.text.abbreviations import bracketed_words
 from meshstream_shared.work import MatchKind
 
-# The columns of `find_phrases`.
-PHRASE, FIRST, LAST, KIND, LONGEST = range(5)
-
+_LAST_WORD_COLUMN = 2
 _ACRONYM = int(MatchKind.ACRONYM)
 _ABBREVIATION = int(MatchKind.ABBREVIATION)
 
@@ -76,7 +74,10 @@ def _in_parentheses(
 
 @kernel
 def find_phrases(words: Words, phrases: Phrases) -> NDArray[np.int64]:
-    """One row per match, text by text. FIRST and LAST number the words of the whole batch."""
+    """One row per match, text by text: phrase, first word, last word, kind and `longest`.
+
+    Words are numbered across the whole batch. `longest` is 0 inside a longer match.
+    """
     form_starts = np.zeros(len(words.starts) + 1, np.int64)
     count = 0
     for place, byte in enumerate(words.form_bytes):
@@ -103,7 +104,7 @@ def find_phrases(words: Words, phrases: Phrases) -> NDArray[np.int64]:
                 phrase = number_of(phrases.lexicon, scrambled(state))
                 if phrase >= 0 and _is_plausible(words, first, last, phrases, phrase):
                     found.append((phrase, first, last, int(phrases.kinds[phrase]), 0))
-            if len(found) > before and found[-1][LAST] > covered:
+            if len(found) > before and found[-1][_LAST_WORD_COLUMN] > covered:
                 phrase, _, covered, kind, _ = found[-1]
                 found[-1] = (phrase, first, covered, kind, 1)
                 if covered + 1 < end and _abbreviates(words, covered + 1, first):

@@ -1,4 +1,4 @@
-"""Words that look like a neoplasm, and names that hold one without being about it."""
+"""False positives of the CRF: words that end like a neoplasm, and names that only hold one."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _NAMES = re.compile(
 _CONTEXT = 4
 
 
-def is_false_friend(words: Sequence[str], first: int, stop: int) -> bool:
+def is_false_positive(words: Sequence[str], first: int, stop: int) -> bool:
     """Whether the tokens from `first` up to `stop` are no neoplasm, whatever the CRF says."""
     own = [stem(word) for word in words[first:stop]]
     if any(map(is_lookalike, own)) and not any(map(is_head, own)):
