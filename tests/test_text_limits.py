@@ -1,5 +1,6 @@
 """The longest texts, at their worst, through the six stages and the messages between them."""
 
+import io
 import sys
 
 import msgspec
@@ -13,6 +14,7 @@ from meshstream.steps import STEPS
 from meshstream.tokenizer.forms import WORD, form_of
 from meshstream.tokenizer.stage import MAX_MATCHES
 from meshstream_shared import intake
+from meshstream_shared.formats.reading import read_stream
 from meshstream_shared.mesh.check_tags import AGED
 from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation
 from meshstream_shared.streaming.topics import ENRICHED
@@ -86,3 +88,9 @@ def test_mentions_past_the_limit_lose_repeats_and_no_wording(tagger):
     assert len(mentions) == MAX_MENTIONS
     assert (mentions[0].text, mentions[-1].text) == ("breast cancer", "melanoma")
     assert [each.start for each in mentions] == sorted(each.start for each in mentions)
+
+
+def test_a_doi_is_found_after_a_very_long_identifier():
+    record = f"PMID- 1\nTI  - Gout\nAID - {'x' * 1_000_000} [pii]\nAID - 10.1/gout [doi]\n"
+    (citation,) = read_stream(io.BytesIO(record.encode()), "export.nbib")
+    assert citation.doi == "10.1/gout"

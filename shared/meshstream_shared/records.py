@@ -37,6 +37,9 @@ class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def text_of(self, field: TextField) -> str:
         return self.title if field == "title" else self.abstract
 
+    def text_length(self) -> int:
+        return len(self.title) + len(self.abstract)
+
 
 class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Withdraws whatever was sent earlier under this id, unless that has a higher `version`."""

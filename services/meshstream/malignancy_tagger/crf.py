@@ -58,7 +58,9 @@ class Crf:
         marginal, conditional = decoding.path_probabilities(scores, self._transitions, path).T
         return [
             TaggedSpan(
-                first, stop, float(marginal[first] * math.prod(conditional[first + 1 : stop]))
+                first,
+                stop,
+                marginal.item(first) * math.prod(conditional[first + 1 : stop].tolist()),
             )
             for first, stop in _spans(tagged, path.tolist())
         ]

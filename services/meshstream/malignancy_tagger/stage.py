@@ -71,7 +71,7 @@ class MalignancyTagger:
         return next(self._tag_all([as_citation(citation)]))
 
     def _tag_all(self, citations: Sequence[Citation]) -> Iterator[list[Malignancy]]:
-        for batch in batched_by_size(citations, _characters_in, _BATCH_CHARACTERS):
+        for batch in batched_by_size(citations, Citation.text_length, _BATCH_CHARACTERS):
             for citation, mentions in zip(batch, self._finder.find(batch), strict=True):
                 yield [self._describe(each, citation.text_of(each.field)) for each in mentions]
 
@@ -95,10 +95,6 @@ class MalignancyTagger:
 
     def _spelled_out(self, word: str) -> str:
         return self._lexicon.acronyms.get(acronym(word) or "") or word
-
-
-def _characters_in(citation: Citation) -> int:
-    return len(citation.title) + len(citation.abstract)
 
 
 def add_to_bundle(bundle: BundleWriter, vocabulary: Vocabulary, tagger: Path | None = None) -> None:

@@ -18,6 +18,7 @@ from meshstream_shared.errors import BundleError
 from meshstream_shared.mesh.check_tags import AGE_GROUPS
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import TEXT_FIELDS
+from meshstream_shared.runtime.batching import batched_by_size
 from meshstream_shared.settings import Settings
 from meshstream_shared.text.occurrences import distinct_first
 from meshstream_shared.work import MATCH, MatchKind, Work, pack
@@ -26,6 +27,8 @@ PART = "tokenizer"
 FORMAT = PartFormat("phrase-matcher", 2)
 MAX_MATCHES = 10_000
 """For one citation. Real text has about 3,000 in 100,000 characters."""
+# All the matches in this much text are in memory at once, before the limit applies.
+_BATCH_CHARACTERS = 200_000
 
 
 class Schemes(Struct, frozen=True):
@@ -71,6 +74,10 @@ class Tokenizer:
         return [self._term_scheme.of_name(forms_in(name)) for name, _ in names_of(descriptor)]
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
+        parts = batched_by_size(batch, lambda work: work.citation.text_length(), _BATCH_CHARACTERS)
+        return [work for part in parts for work in self._tokenized(part)]
+
+    def _tokenized(self, batch: Sequence[Work]) -> list[Work]:
         texts = [work.citation.text_of(field) for work in batch for field in TEXT_FIELDS]
         pieces = [WORD.split(text) for text in texts]
         forms = [list(map(form_of, gaps_and_words[1::2])) for gaps_and_words in pieces]
