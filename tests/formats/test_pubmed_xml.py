@@ -22,6 +22,20 @@ def document(*records, prolog=PROLOG):
     return f"{prolog}<PubmedArticleSet>\n{''.join(records)}</PubmedArticleSet>\n"
 
 
+def test_a_file_cut_anywhere_gives_only_its_whole_records():
+    deletions = "<DeleteCitation><PMID>31</PMID></DeleteCitation>"
+    whole = document(article(1), article(22), deletions)
+    for cut in range(whole.index("<PubmedArticle>"), len(whole) - 1):
+        records, faults = read_with_faults(whole[:cut])
+        ended = whole[:cut].count("</PubmedArticle>") + whole[:cut].count("</DeleteCitation>")
+        assert ([each.id for each in records], len(faults)) == (["1", "22", "31"][:ended], 1)
+
+
+def test_a_record_with_damage_inside_it_is_not_given():
+    records, _ = read_with_faults(document(article(1), article(2, "<ArticleTitle>A & B")))
+    assert [each.id for each in records] == ["1"]
+
+
 def test_every_field_is_the_articles_own():
     record = """
     <PubmedArticle><MedlineCitation IndexingMethod="Curated"><PMID Version="2">11</PMID>

@@ -20,7 +20,7 @@ def xml_records(source: Source, roots: Sequence[str], tags: Sequence[str]) -> It
     parser = etree.XMLPullParser(
         tag=tags, encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False
     )
-    pending = 0
+    pending, ended = 0, False
     try:
         for chunk in source.chunks():
             parser.feed(chunk.encode("utf-8", "surrogateescape"))
@@ -30,9 +30,12 @@ def xml_records(source: Source, roots: Sequence[str], tags: Sequence[str]) -> It
                 yield element
             if pending > MAX_RECORD_SIZE:
                 raise InputError(f"a record is longer than {MAX_RECORD_SIZE:,} characters")
+        ended = True
         parser.close()
     except etree.XMLSyntaxError as error:
-        yield from _finished(parser)
+        # Closing also ends every element that is open, and would pass half a record for a whole.
+        if not ended:
+            yield from _finished(parser)
         if error.code == etree.ErrorTypes.ERR_RESERVED_XML_NAME:  # type: ignore[attr-defined]
             raise InputError(
                 f"another XML document starts at line {error.lineno}. Give each its own file."
