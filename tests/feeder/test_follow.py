@@ -1,21 +1,26 @@
 """`feed --follow` between a loopback mirror and a real broker."""
 
+import asyncio
 import json
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 
 from meshstream.feeder import follow
+from meshstream.feeder.feeding import feed_files
+from meshstream.feeder.places import feed_folder
 from meshstream.nlm import mirror
-from meshstream_shared.errors import OutageError
+from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from tests.support import corpus
 from tests.support.commands import MESHSTREAM
 from tests.support.kafka_fixtures import environment, fresh_settings
-from tests.support.nlm_fixtures import Reply, pubmed_xml
+from tests.support.nlm_fixtures import Reply, pubmed_xml, write_pubmed
 from tests.support.other_client import read, wait_for
+from tests.support.reference import ROOT
 
 
 def paper(pmid, **fields):
@@ -93,6 +98,94 @@ def test_it_goes_on_into_a_new_year_and_says_so(nlm, settings, caplog):
     catch_up(settings)
     assert fed(settings) == [1, 2]
     assert "new baseline, for 2027" in caplog.text
+
+
+def by_hand(settings, *paths, to=("new", "indexed")):
+    faults = []
+    feed_files(settings, paths, to, faults.append)
+    return faults
+
+
+def test_another_machine_goes_on_from_the_same_place(nlm, settings, tmp_path):
+    nlm.publish("updatefiles", "26n1335", [paper(1, version=3)])
+    catch_up(settings)
+    nlm.publish("updatefiles", "26n1336", [paper(2), paper(1, version=2, deleted=True)])
+    catch_up(settings, home=tmp_path / "elsewhere")
+    assert (fed(settings), fed(settings, "indexed")) == ([1, 2], [])
+
+
+def test_it_carries_on_from_files_fed_by_hand_and_passes_over_none(nlm, settings, tmp_path):
+    def publish(number):
+        records = [paper(number, mesh=[corpus.GOUT])]
+        nlm.publish("updatefiles", f"26n000{number}", records)
+        return write_pubmed(tmp_path, f"26n000{number}", records)
+
+    by_hand(settings, publish(2), to=["new"])
+    publish(3), publish(4)
+    catch_up(settings, follow_last=1)
+    assert fed(settings) == fed(settings, "indexed") == [2, 3, 4]
+    publish(5)
+    by_hand(settings, publish(6))
+    catch_up(settings)
+    assert fed(settings) == [2, 3, 4, 6, 5, 6]
+
+
+def test_the_baseline_can_follow_the_follower(nlm, settings, tmp_path):
+    baseline = write_pubmed(tmp_path, "26n0001", [paper(1)])
+    nlm.publish("updatefiles", "26n0002", [paper(1, deleted=True)])
+    catch_up(settings)
+    with pytest.raises(MeshstreamError, match="has had pubmed26n0002"):
+        by_hand(settings, baseline)
+    by_hand(settings, baseline, write_pubmed(tmp_path, "26n0002", [paper(1, deleted=True)]))
+    nlm.publish("updatefiles", "26n0003", [paper(3)])
+    catch_up(settings)
+    assert fed(settings) == [1, 1, 1, 3]
+
+
+def test_it_mends_an_unfinished_feed_or_says_what_it_cannot_fetch(nlm, settings, tmp_path):
+    files = [write_pubmed(tmp_path, f"26n000{number}", [paper(number)]) for number in (1, 2, 3)]
+    nlm.publish("updatefiles", "26n0003", [paper(3)])
+    by_hand(settings, *files)
+    gone = tmp_path / "gone"
+    with pytest.raises(FileNotFoundError):
+        by_hand(settings, files[0], gone / files[1].name, files[2])
+    with pytest.raises(OutageError, match=r"stopped short.*26n0002.xml.gz to pubmed26n0003"):
+        catch_up(settings)
+    with pytest.raises(FileNotFoundError):
+        by_hand(settings, files[1], gone / files[2].name)
+    catch_up(settings)
+    assert fed(settings) == [1, 2, 3, 1, 2, 3]
+
+
+def test_a_new_year_s_baseline_is_not_followed_by_last_year_s_updates(
+    nlm, settings, tmp_path, caplog
+):
+    nlm.publish("updatefiles", "26n1700", [paper(1)])
+    catch_up(settings)
+    nlm.publish("updatefiles", "26n1701", [paper(2)])
+    by_hand(settings, write_pubmed(tmp_path, "27n0001", [paper(3)]))
+    catch_up(settings)
+    nlm.publish("updatefiles", "27n0002", [paper(4)])
+    catch_up(settings)
+    assert fed(settings) == [1, 3, 4]
+    assert "new baseline" not in caplog.text
+
+
+def test_the_released_feeder_s_place_is_taken_over(nlm, settings, tmp_path):
+    """It had fed up to 26n1336, and version 3 of paper 1."""
+    folder = asyncio.run(feed_folder(settings))
+    folder.mkdir(parents=True)
+    shutil.copy(ROOT / "tests/stored/place-1.json", folder / "place.json")
+    with pytest.raises(MeshstreamError, match="has had pubmed26n1336"):
+        by_hand(settings, write_pubmed(tmp_path, "26n1335", [paper(5)]))
+    for number in (6, 7, 8):
+        nlm.publish("updatefiles", f"26n133{number}", [paper(number), paper(1, version=2)])
+    catch_up(settings, follow_last=1)
+    nlm.publish("updatefiles", "26n1339", [paper(1, version=3, deleted=True)])
+    catch_up(settings)
+    nlm.publish("updatefiles", "26n1340", [paper(1, version=2)])
+    catch_up(settings)
+    assert fed(settings) == [7, 8, 1, 1]
 
 
 @contextmanager

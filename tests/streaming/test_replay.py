@@ -1,11 +1,12 @@
+import asyncio
 import json
 
 import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
-from meshstream_shared.streaming import replay as replaying
-from meshstream_shared.streaming.clients import open_admin, open_producer
+from meshstream_shared.streaming import resending
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_producer
 from meshstream_shared.streaming.dead_letters import dead_letter
 from meshstream_shared.streaming.messages import Origin
 from meshstream_shared.streaming.replay import replay
@@ -14,6 +15,7 @@ from meshstream_shared.streaming.topics import ensure_topics, topic_name
 from tests.support.commands import meshstream
 from tests.support.kafka_fixtures import environment
 from tests.support.other_client import producer, read, send, wait_for
+from tests.support.overtaking import overtake_once
 
 
 def citation(pmid, title):
@@ -63,15 +65,44 @@ async def test_only_the_last_input_for_an_id_is_replayed_and_only_once(kafka):
 
 async def test_a_revision_that_arrives_during_the_replay_wins(kafka, monkeypatch):
     await with_failures(kafka, [citation(1, "failed, old"), citation(2, "failed, current")])
-    carry_out = replaying._Plan.carry_out
-
-    async def overtaken(plan):
-        send(kafka, [citation(1, "just in")])
-        await carry_out(plan)
-
-    monkeypatch.setattr(replaying._Plan, "carry_out", overtaken)
+    overtake_once(monkeypatch, lambda: send(kafka, [citation(1, "just in")]))
     assert list((await replay(kafka)).values()) == ["superseded", "replayed"]
     assert titles(kafka, 2, 2) == ["just in", "failed, current"]
+
+
+async def test_a_revision_wins_even_before_it_is_committed(kafka, monkeypatch):
+    await with_failures(kafka, [citation(1, "failed, old")])
+    client = producer(kafka, **{"transactional.id": kafka.topic_prefix})
+    client.init_transactions()
+    client.begin_transaction()
+    client.produce(topic_name(kafka, "new"), citation(1, "under way")[1])
+    client.flush()
+    attempt = resending._send
+
+    async def commit_afterwards(*arguments):
+        monkeypatch.setattr(resending, "_send", attempt)
+        sent = await attempt(*arguments)
+        client.commit_transaction()
+        return sent
+
+    monkeypatch.setattr(resending, "_send", commit_afterwards)
+    assert list((await replay(kafka)).values()) == ["superseded"]
+    assert titles(kafka, 1, 1) == ["under way"]
+
+
+async def test_an_interrupted_replay_does_not_hold_up_later_input(kafka, monkeypatch):
+    await with_failures(kafka, [citation(1, "failed")])
+
+    def interrupt(*_, **__):
+        raise asyncio.CancelledError
+
+    monkeypatch.setattr(resending, "Scan", interrupt)
+    with pytest.raises(asyncio.CancelledError):
+        await replay(kafka)
+    send(kafka, [citation(2, "later")])
+    # Well before Kafka would give up on the transaction by itself.
+    wait_for(lambda: len(read(kafka, "new")) == 2, REQUEST_SECONDS / 2)
+    assert titles(kafka, 1, 1) == ["later"]
 
 
 @pytest.mark.parametrize("partition", [0, 1])

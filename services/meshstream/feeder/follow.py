@@ -1,42 +1,31 @@
 """`feed --follow`: NLM's update files into the input topics, in order, as they appear."""
 
 import asyncio
-import fcntl
-import hashlib
 import logging
 import signal
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
-import msgspec
-
-from meshstream.feeder.feeding import feed
+from meshstream.feeder.feeding import Feeder, open_feeder
+from meshstream.feeder.history import History, State, TopicHistory
+from meshstream.feeder.places import feed_folder
+from meshstream.feeder.turns import NAME
 from meshstream.nlm.mirror import MissingFileError, open_mirror
 from meshstream.nlm.pubmed_files import PubmedFolder
-from meshstream_shared.errors import MeshstreamError, OutageError
-from meshstream_shared.formats.destination import replacing
+from meshstream_shared.errors import OutageError
 from meshstream_shared.formats.nlm_order import PubmedFile
-from meshstream_shared.formats.reading import read_records
-from meshstream_shared.formats.revisions import Versions
+from meshstream_shared.formats.reading import DamagedFileError
 from meshstream_shared.runtime.health import monitored, readiness
 from meshstream_shared.runtime.logs import configure_logs
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import broker_of, open_admin
+from meshstream_shared.streaming.clients import broker_of
 from meshstream_shared.streaming.topics import INDEXED, NEW
 
 log = logging.getLogger(__name__)
-
-NAME = "feeder"
-
-
-class Place(msgspec.Struct):
-    """`last` is the newest file that Kafka has all of; `versions` are those above 1 fed so far."""
-
-    last: PubmedFile
-    versions: dict[str, int] = {}
 
 
 def follow(settings: Settings) -> None:
@@ -60,82 +49,83 @@ def follow(settings: Settings) -> None:
 
 
 def catch_up(settings: Settings, metrics: ServiceMetrics) -> None:
-    """Feed each file that is newer than the saved place. One cut short is fed again whole."""
-    folder = settings.home / "feed" / asyncio.run(_destination(settings))
-    with _alone_in(folder), open_mirror() as mirror:
-        updates = PubmedFolder(mirror, settings, "updates")
-        listed = updates.files()
-        first = listed[-(settings.follow_last or 0) :][0]
-        # Saved at once, or a restart would choose again and pass over the files in between.
-        place = _read_place(folder) or _save(Place(first._replace(number=first.number - 1)), folder)
-        for file in [each for each in listed if each > place.last]:
-            _check_follows(file, place.last, updates.url)
-            path = updates.fetch(file, folder)
-            readiness.ready()
-            place = _save(Place(file, _feed(settings, path, place.versions, metrics)), folder)
-            path.unlink()
-    readiness.ready()
+    """Feed each topic the update files that it lacks. One cut short is fed again whole."""
 
-
-async def _destination(settings: Settings) -> str:
-    """A name for these very topics, under whatever address the cluster is reached."""
-    async with open_admin(settings) as admin:
-        cluster = (await admin.describe_cluster())["cluster_id"]
-    return f"{settings.topic_prefix}-{hashlib.sha256(str(cluster).encode()).hexdigest()[:8]}"
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise OutageError("Another `feed --follow` is feeding these topics.") from None
-        yield
-
-
-def _read_place(folder: Path) -> Place | None:
-    path = folder / "place.json"
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Place) if path.exists() else None
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise MeshstreamError(f"{path} is damaged ({error}). Remove it to start afresh.") from error
-
-
-def _save(place: Place, folder: Path) -> Place:
-    with replacing(folder / "place.json") as file:
-        file.write(msgspec.json.encode(place))
-    return place
-
-
-def _check_follows(file: PubmedFile, last: PubmedFile, url: str) -> None:
-    if file.year > last.year:
-        log.warning(
-            "NLM has a new baseline, for %d. Changes between %s and it are in the baseline alone; "
-            "see docs/medline.md.",
-            *(file.year, last.name),
-        )
-    elif file.number != last.number + 1:
-        missing = last._replace(number=last.number + 1)
-        raise OutageError(f"{url} lacks {missing.name}, and later files must wait for it.")
-
-
-def _feed(
-    settings: Settings, path: Path, highest: dict[str, int], metrics: ServiceMetrics
-) -> dict[str, int]:
     def report(fault: str) -> None:
-        # A fault with no line in it is the file's, and hides every record after it.
-        if fault.startswith(f"{path}: "):
-            raise OutageError(fault)
         log.error("Left out: %s", fault)
         metrics.dead_letters.inc()
 
-    records = read_records([path], report)
-    # NLM may revise a paper's first version long after it has sent the second.
-    versions = Versions(highest)
-    sent = feed(settings, records, (NEW, INDEXED), report, versions)
+    folder = asyncio.run(feed_folder(settings))
+    with open_feeder(settings, report, readiness.waiting) as feeder, open_mirror() as mirror:
+        updates = PubmedFolder(mirror, settings, "updates")
+        listed = updates.files()
+        start = _start(feeder.history, listed, settings.follow_last)
+        # Saved at once, or a restart would choose again and pass over the files in between.
+        feeder.history.mark("start", start)
+        feeder.commit()
+        topics = feeder.history.topics
+        due = {topic: _due(topics[topic], start, listed[-1]) for topic in topics}
+        wanted = sorted(set().union(*due.values()))
+        ready = list(takewhile(set(listed).__contains__, wanted))
+        if any(topics[topic].missing_from(due[topic].intersection(ready)) for topic in topics):
+            ready = []
+        for file in ready:
+            path = updates.fetch(file, folder)
+            readiness.ready()
+            _feed(feeder, path, [topic for topic in topics if file in due[topic]], metrics)
+            path.unlink()
+        if absent := [file for file in wanted if file not in listed]:
+            raise OutageError(_obstacle(feeder.history, absent[0], listed[0], updates.url))
+    readiness.ready()
+
+
+def _start(history: History, listed: Sequence[PubmedFile], last: int | None) -> PubmedFile:
+    """The file from which on none may be passed over."""
+    first = listed[0]
+    had = {file for topic in history.topics.values() for file in topic.files}
+    this_year = [file for file in had if file.year == first.year]
+    if (start := history.marks.get("start")) is None:
+        chosen = listed[-(last or 0) :][0]
+        # Updates that were fed by hand are carried on from, however few are asked for.
+        return min(chosen, max((file for file in this_year if file >= first), default=chosen))
+    if start.year >= first.year:
+        return start
+    if not any(file < first for file in this_year):
+        log.warning(
+            "NLM has a new baseline, for %d. Changes from %s up to it are in the baseline alone; "
+            "see docs/medline.md.",
+            first.year,
+            max((file.following for file in had if file.year == start.year), default=start).name,
+        )
+    return first
+
+
+def _due(history: TopicHistory, start: PubmedFile, end: PubmedFile) -> set[PubmedFile]:
+    """The first file that the topic lacks or is behind on, and all that must follow it."""
+    if max([start, *history.files]).year > end.year:
+        return set()
+    files = {file for file in history.files if file.year == end.year}
+    stale = {file for file in files if history.files[file] is State.STALE}
+    expected = {start._replace(number=number) for number in range(start.number, end.number + 1)}
+    lacking = stale | {file for file in expected if history.files.get(file) is not State.WHOLE}
+    first = min(lacking, default=None)
+    return {file for file in files | expected if first and file >= first}
+
+
+def _obstacle(history: History, absent: PubmedFile, first_listed: PubmedFile, url: str) -> str:
+    for topic in history.topics.values():
+        if absent < first_listed and topic.files.get(absent) is State.STALE:
+            return topic.unfinished([file for file in topic.files if file >= absent])
+    return f"{url} lacks {absent.name}, and later files must wait for it."
+
+
+def _feed(feeder: Feeder, path: Path, to: Sequence[str], metrics: ServiceMetrics) -> None:
+    before = feeder.sender.publisher.delivered.copy()
+    try:
+        feeder.feed(path, to)
+    except DamagedFileError as error:
+        raise OutageError(str(error)) from error
+    sent = feeder.sender.publisher.delivered - before
     metrics.records_in.inc(sent[NEW])
     metrics.records_out.inc(sent[NEW])
-    log.info("Fed %s: %d records, %d of them also as indexed", path.name, sent[NEW], sent[INDEXED])
-    return versions.highest
+    log.info("Fed %s: %d records as new, and %d as indexed", path.name, sent[NEW], sent[INDEXED])

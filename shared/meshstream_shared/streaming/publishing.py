@@ -13,6 +13,7 @@ from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, abandon, open_producer, outages
 from meshstream_shared.streaming.messages import encode_input
 from meshstream_shared.streaming.topics import INDEXED, INPUTS, NEW, ensure_topics, topic_name
+from meshstream_shared.streaming.transactions import open_sole_producer, transaction
 
 _MOST_IN_FLIGHT = 2000
 
@@ -29,11 +30,26 @@ class Publisher:
     async def send(self, record: InputRecord, to: Sequence[str] = (NEW,)) -> None:
         """Enqueue a record. The indexed topic takes only deletions and citations with headings."""
         key, value = record.id.encode(), encode_input(record)
+        for topic in to:
+            if topic != INDEXED or isinstance(record, Deletion) or record.mesh:
+                await self._enqueue(topic, key, value)
+
+    async def note(self, topic: str, key: str, value: str | None) -> None:
+        """Enqueue an entry of a compacted topic, or with None its tombstone."""
+        await self._enqueue(topic, key.encode(), None if value is None else value.encode())
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[None]:
+        """Deliver all that is sent inside it, or none. For a publisher that has a name."""
         with outages(self._settings):
-            for topic in to:
-                if topic != INDEXED or isinstance(record, Deletion) or record.mesh:
-                    sent = await self._producer.send(topic_name(self._settings, topic), value, key)
-                    self._in_flight.append((topic, sent))
+            async with transaction(self._producer):
+                yield
+                await self.flush()
+
+    async def _enqueue(self, topic: str, key: bytes, value: bytes | None) -> None:
+        with outages(self._settings):
+            sent = await self._producer.send(topic_name(self._settings, topic), value, key)
+        self._in_flight.append((topic, sent))
         await self._settle(leave=_MOST_IN_FLIGHT)
 
     async def flush(self) -> None:
@@ -52,11 +68,15 @@ class Publisher:
 
 
 @asynccontextmanager
-async def open_publisher(settings: Settings) -> AsyncIterator[Publisher]:
-    """Create the input topics if need be, and flush on leaving."""
+async def open_publisher(settings: Settings, name: str | None = None) -> AsyncIterator[Publisher]:
+    """Create the input topics if need be, and flush on leaving.
+
+    One with a name fences the last of that name, and sends only inside transactions.
+    """
     # The others are left to the workers, whose settings say how many partitions they have.
     await ensure_topics(settings, INPUTS)
-    async with open_producer(settings, linger_ms=5) as producer:
+    opened = open_sole_producer(settings, name) if name else open_producer(settings, linger_ms=5)
+    async with opened as producer:
         publisher = Publisher(settings, producer)
         try:
             yield publisher

@@ -25,6 +25,7 @@ DEAD_LETTERS = "dead-letters"
 INPUTS = (NEW, INDEXED)
 PUBLIC = (NEW, INDEXED, ENRICHED, DEAD_LETTERS)
 BOOKMARKS = "bookmarks"
+FEEDS = "feeds"
 SCORES = "scoreboard"
 SCORES_EVENTS = "scoreboard-events"
 SCORES_CHANGELOG = "scoreboard-changelog"
@@ -78,7 +79,7 @@ def topic_config(topic: str) -> dict[str, str]:
         return roomy | {"retention.ms": UNLIMITED, "retention.bytes": UNLIMITED}
     if topic in (SCORES, SCORES_CHANGELOG):
         return roomy | small_segments | {"cleanup.policy": "compact"}
-    if topic == BOOKMARKS or topic.endswith(_LEDGER_SUFFIX):
+    if topic in (BOOKMARKS, FEEDS) or topic.endswith(_LEDGER_SUFFIX):
         return {"cleanup.policy": "compact", "segment.bytes": str(2 << 20)}
     return roomy | until_read | small_segments | {"segment.ms": _TEN_MINUTES}
 
@@ -121,7 +122,7 @@ def _chosen_partitions(settings: Settings, topic: str) -> int | None:
 
 
 def _usual_partitions(topic: str) -> int:
-    return 1 if topic in (*INPUTS, DEAD_LETTERS, BOOKMARKS) else DEFAULT_PARTITIONS
+    return 1 if topic in (*INPUTS, DEAD_LETTERS, BOOKMARKS, FEEDS) else DEFAULT_PARTITIONS
 
 
 async def _ensure(settings: Settings, partitions: Mapping[str, int]) -> dict[str, int]:

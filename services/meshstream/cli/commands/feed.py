@@ -41,9 +41,9 @@ def feed(
     ] = None,
 ) -> None:
     """Send citations and deletions to citations.new, for the stages to enrich."""
-    from meshstream.cli.inputs import reading
-    from meshstream.feeder import feeding
-    from meshstream_shared.runtime.progress import say, tracked
+    from meshstream.feeder.feeding import feed_files
+    from meshstream_shared.formats.reading import input_files
+    from meshstream_shared.runtime.progress import say
     from meshstream_shared.settings import load_settings
     from meshstream_shared.streaming.topics import INDEXED, NEW, topic_name
 
@@ -60,14 +60,17 @@ def feed(
         following.follow(settings)
         return
     topics = [NEW, INDEXED] if also_indexed else [INDEXED] if indexed else [NEW]
-    faults: list[str] = []
-    with reading(files) as records:
-        fed = feeding.feed(settings, tracked(records, "Feeding"), topics, faults.append)
-        for fault in faults:
-            say(fault)
-        for topic in topics:
-            say(f"Sent {fed[topic]:,} records to {topic_name(settings, topic)}.")
-        if indexed and not fed[INDEXED]:
-            say("That topic takes only deletions and citations that have headings in `mesh`.")
+    faults = 0
+
+    def report(fault: str) -> None:
+        nonlocal faults
+        faults += 1
+        say(fault)
+
+    fed = feed_files(settings, input_files(files, say), topics, report)
+    for topic in topics:
+        say(f"Sent {fed[topic]:,} records to {topic_name(settings, topic)}.")
+    if indexed and not fed[INDEXED]:
+        say("That topic takes only deletions and citations that have headings in `mesh`.")
     if faults:
         raise typer.Exit(1)
