@@ -1,11 +1,11 @@
 import pytest
-from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
+from confluent_kafka.admin import AdminClient, ConfigResource
 
 from meshstream.feeder.feeding import feed
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.streaming import topics
 from meshstream_shared.streaming.topics import PUBLIC, SCOREBOARDS, ensure_topics, topic_name
-from tests.support.other_client import client_config, wait_for
+from tests.support.other_client import client_config, create_topic, wait_for
 
 THIRTY_DAYS = str(30 * 86_400_000)
 AGES = str(1000 * 365 * 86_400_000)
@@ -65,10 +65,8 @@ async def test_more_copies_than_brokers_is_refused_with_kafkas_reason(kafka):
 
 
 async def test_another_clients_topic_gains_the_settings_that_it_lacks(kafka):
-    admin, name = AdminClient(client_config(kafka)), topic_name(kafka, "enriched")
     own = {"delete.retention.ms": "9999999999", "segment.ms": "3600000"}
-    admin.create_topics([NewTopic(name, 2, 1, config=own)])[name].result()
-    wait_for(lambda: name in admin.list_topics(timeout=30).topics)
+    create_topic(kafka, "enriched", 2, **own)
     assert await ensure_topics(kafka, ["enriched"]) == {"enriched": 2}
     wait_for(lambda: config_of(kafka, "enriched")["cleanup.policy"] == "compact")
     assert own.items() <= config_of(kafka, "enriched").items()
@@ -77,9 +75,7 @@ async def test_another_clients_topic_gains_the_settings_that_it_lacks(kafka):
 async def test_a_longer_retention_that_a_topic_has_from_its_broker_is_kept(kafka, monkeypatch):
     # The shared broker keeps a week, so wanting a day stands for a broker that keeps a year.
     monkeypatch.setattr(topics, "INPUT_DAYS", 1)
-    admin, name = AdminClient(client_config(kafka)), topic_name(kafka, "new")
-    admin.create_topics([NewTopic(name, 1, 1)])[name].result()
-    wait_for(lambda: name in admin.list_topics(timeout=30).topics)
+    create_topic(kafka, "new")
     await ensure_topics(kafka, ["new"])
     wait_for(lambda: config_of(kafka, "new")["message.timestamp.type"] == "LogAppendTime")
     assert config_of(kafka, "new")["retention.ms"] == str(7 * 86_400_000)
@@ -93,9 +89,7 @@ async def test_a_longer_retention_that_a_topic_has_from_its_broker_is_kept(kafka
 async def test_the_released_retention_is_lifted_and_an_operators_is_not(
     kafka, topic, setting, had, has
 ):
-    admin, name = AdminClient(client_config(kafka)), topic_name(kafka, topic)
-    admin.create_topics([NewTopic(name, 1, 1, config={setting: had})])[name].result()
-    wait_for(lambda: name in admin.list_topics(timeout=30).topics)
+    create_topic(kafka, topic, **{setting: had})
     await ensure_topics(kafka, [topic])
     wait_for(lambda: int(config_of(kafka, topic)["max.message.bytes"]) >= 2 << 20)
     assert config_of(kafka, topic)[setting] == has

@@ -11,7 +11,7 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, NewTopic
 
 from meshstream.steps import STEPS
 from meshstream_shared.streaming.topics import group_name, topic_name
@@ -112,6 +112,21 @@ def wait_until_drained(settings, steps=STEPS, seconds=PATIENCE_SECONDS):
             return False
 
     wait_for(drained, seconds)
+
+
+def first_offsets(settings, topic):
+    """Where each partition starts, which is 0 until it is trimmed."""
+    consumer = _consumer(settings)
+    partitions = _partitions(consumer, topic_name(settings, topic))
+    firsts = [consumer.get_watermark_offsets(each, timeout=10)[0] for each in partitions]
+    consumer.close()
+    return firsts
+
+
+def create_topic(settings, topic, partitions=1, **config):
+    admin, name = AdminClient(client_config(settings)), topic_name(settings, topic)
+    admin.create_topics([NewTopic(name, partitions, 1, config=config)])[name].result()
+    wait_for(lambda: name in admin.list_topics(timeout=10).topics)
 
 
 def forget_group(settings, group):

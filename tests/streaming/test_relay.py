@@ -1,0 +1,118 @@
+"""The relay's batches, and its answer to messages that would stop it for good."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from aiokafka.protocol.produce import ProduceRequest
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
+
+from meshstream_shared.errors import OutageError
+from meshstream_shared.streaming.clients import open_producer
+from meshstream_shared.streaming.deaths import MOST_DEATHS
+from meshstream_shared.streaming.fetching import BATCH_BYTES
+from meshstream_shared.streaming.messages import Origin
+from meshstream_shared.streaming.routes import Route
+from meshstream_shared.streaming.scanning import Scan
+from meshstream_shared.streaming.topics import topic_name
+from tests.support.commands import meshstream
+from tests.support.echo_stage import FIRST, echoing
+from tests.support.kafka_fixtures import environment
+from tests.support.other_client import producer, read, send, wait_for
+from tests.support.reference import ROOT
+
+
+@pytest.fixture
+def kafka(kafka):
+    asyncio.run(Route.ensure(kafka, FIRST))
+    return kafka
+
+
+def copied(settings, count):
+    wait_for(lambda: len(read(settings, FIRST.writes)) >= count)
+    return [each.value for each in sorted(read(settings, FIRST.writes), key=lambda m: m.origin)]
+
+
+class RawName(bytes):
+    """No Python client will send a header whose name is not text."""
+
+    def encode(self, _):
+        return bytes(self)
+
+
+async def send_with_headers(settings, messages, codec):
+    batch = _DefaultRecordBatchBuilderPy(2, codec, 0, -1, -1, -1, 1 << 20)
+    for offset, (value, name) in enumerate(messages):
+        batch.append(offset, None, None, value, [(RawName(name), b"1"), ("empty", None)])
+    topics = [(topic_name(settings, "new"), [(0, bytes(batch.build()))])]
+    async with open_producer(settings) as producer:
+        request = ProduceRequest(None, -1, 30_000, topics)
+        await producer.client.send(producer.client.get_random_node(), request)
+
+
+@pytest.mark.parametrize("codec", [0, 1, 4], ids=["plain", "gzip", "zstd"])
+def test_a_header_may_have_any_name(kafka, codec):
+    names = [b"ref", b"r\xe9f", b"\xff\xfe", b"\xed\xa0\x80", b"", b"ref"]
+    messages = [(b'{"pmid": %d}' % n + b" " * 200, name) for n, name in enumerate(names, 1)]
+    asyncio.run(send_with_headers(kafka, messages, codec))
+    with echoing(kafka, FIRST):
+        assert copied(kafka, len(names)) == [value for value, _ in messages]
+
+
+def test_replay_reads_past_a_header_whose_name_is_not_text(kafka):
+    asyncio.run(send_with_headers(kafka, [(b'{"pmid": 1}', b"r\xe9f")], codec=0))
+    (origin,) = [Origin.at(each) for each in asyncio.run(scanned(kafka))]
+    client = producer(kafka)
+    client.produce(topic_name(kafka, "dead-letters"), b"", headers=origin.headers())
+    assert client.flush(60) == 0
+    assert "Replayed 1 of 1" in meshstream("dead-letters", "replay", env=environment(kafka)).stderr
+
+
+async def scanned(settings):
+    return [message async for message in Scan(settings, "new")]
+
+
+def test_a_batch_is_bounded_in_bytes_however_well_it_compresses(kafka):
+    sizes = []
+    send(kafka, [(None, b"x" * 100_000)] * 200)
+    with echoing(kafka, FIRST, lambda batch: sizes.append(sum(len(m.value) for m in batch))):
+        assert len(copied(kafka, 200)) == 200
+    assert BATCH_BYTES <= max(sizes) < 1.5 * BATCH_BYTES
+
+
+def test_the_record_that_kills_its_worker_is_found_and_set_aside_alone(kafka):
+    values = [b"a", b"b", b"poison", b"c"]
+    send(kafka, [(None, value) for value in values])
+    worker = [sys.executable, "-m", "tests.support.echo_stage"]
+    variables = os.environ | environment(kafka) | {"MESHSTREAM_SESSION_SECONDS": "2"}
+    for _ in range(2 * MOST_DEATHS):
+        assert subprocess.run(worker, cwd=ROOT, env=variables).returncode == -9
+    with subprocess.Popen(worker, cwd=ROOT, env=variables) as survivor:
+        try:
+            assert copied(kafka, 3) == [b"a", b"b", b"c"]
+        finally:
+            survivor.kill()
+    (letter,) = read(kafka, "dead-letters")
+    assert (letter.value, letter.origin) == (b"poison", (0, 2))
+    assert b"died 2 times" in letter.headers["__connect.errors.exception.message"]
+
+
+@pytest.mark.parametrize("error", [OutageError("The search server is away."), RuntimeError()])
+def test_a_worker_that_lives_to_report_its_trouble_blames_no_record(kafka, error):
+    tries = []
+
+    def fail(batch):
+        tries.append(len(batch))
+        raise error
+
+    send(kafka, [(None, b"a"), (None, b"b")])
+    for number in range(2 * MOST_DEATHS + 1):
+        with suppress(RuntimeError), echoing(kafka, FIRST, fail):
+            wait_for(lambda number=number: len(tries) > number)
+    with echoing(kafka, FIRST, lambda batch: tries.append(len(batch))):
+        assert copied(kafka, 2) == [b"a", b"b"]
+    assert set(tries) == {2}
+    assert read(kafka, "dead-letters") == []
