@@ -111,7 +111,7 @@ services:
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
-      # As long as the topics keep their records, so that a stopped stack resumes and redoes nothing.
+      # A month, so that consumers of your own keep their place while the stack is stopped.
       KAFKA_OFFSETS_RETENTION_MINUTES: 43200
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]

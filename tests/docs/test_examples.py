@@ -7,15 +7,18 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
+import msgspec
 import pytest
 import typer
 from typer.testing import CliRunner
 
 from meshstream.cli import app
-from meshstream_shared.streaming.topics import ENRICHED, ensure_topics
+from meshstream_shared.streaming.topics import ENRICHED
 from tests.support import corpus
+from tests.support.compaction import leave_an_emptied_marker
 from tests.support.formats import written
 from tests.support.kafka_fixtures import environment
 from tests.support.manual import blocks, command_lines
@@ -76,23 +79,31 @@ def test_a_command_runs_or_if_it_needs_a_server_is_understood(as_a_user, line):
     assert not command.make_context(command.name, line).args
 
 
-@pytest.mark.parametrize(("page", "code"), [b for b in blocks("python") if "aiokafka" not in b[1]])
+@pytest.mark.parametrize(
+    ("page", "code"), [b for b in blocks("python") if "confluent_kafka" not in b[1]]
+)
 def test_a_python_example_prints_its_findings(as_a_user, capsys, page, code):
     exec(code, {})
     assert re.search("Neoplasms|Melanoma|negated=True", capsys.readouterr().out)
 
 
-def test_the_plain_consumer_prints_results_and_deletions(kafka, pipeline):
-    (code,) = [code for _, code in blocks("python") if "aiokafka" in code]
+def test_the_plain_consumer_reads_compacted_large_and_deleted_results(kafka, pipeline):
+    (code,) = [code for _, code in blocks("python") if "confluent_kafka" in code]
     record = pipeline.annotate({"pmid": "7", "title": "Tamoxifen for breast cancer"})
-    asyncio.run(ensure_topics(kafka, [ENRICHED]))
-    send(kafka, [(b"7", written([record], "jsonl")), (b"7", None)], ENRICHED)
+    asyncio.run(leave_an_emptied_marker(kafka))
+    large = msgspec.structs.replace(record, id="8", metadata={"noise": os.urandom(3 << 20).hex()})
+    results = [written([each], "jsonl") for each in (large, record)]
+    send(kafka, [(b"8", results[0]), (b"7", results[1]), (b"7", None)], ENRICHED)
+    wanted = [f"{each} {[h.name for h in record.headings]}\n" for each in "87"] + [
+        "7 was deleted\n"
+    ]
     with subprocess.Popen(
         [sys.executable, "-c", code],
         env=os.environ | environment(kafka),
         stdout=subprocess.PIPE,
         text=True,
     ) as consumer:
-        lines = [consumer.stdout.readline() for _ in range(2)]
+        lines = (line for line in consumer.stdout if line != "latest was deleted\n")
+        printed = list(islice(lines, 3))
         consumer.kill()
-    assert lines == [f"7 {[each.name for each in record.headings]}\n", "7 was deleted\n"]
+    assert printed == wanted

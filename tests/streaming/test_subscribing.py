@@ -1,4 +1,3 @@
-import asyncio
 import json
 import os
 import subprocess
@@ -7,15 +6,12 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
-from aiokafka.admin import NewTopic
-from aiokafka.protocol.fetch import FetchRequest
-from aiokafka.record import MemoryRecords
 
 from deploy.local.kafka import local_broker
-from meshstream_shared.streaming.clients import open_admin, open_producer
 from meshstream_shared.streaming.subscribing import subscribe
-from meshstream_shared.streaming.topics import ensure_topics, topic_name
+from meshstream_shared.streaming.topics import ensure_topics
 from tests.support.commands import MESHSTREAM
+from tests.support.compaction import leave_an_emptied_marker
 from tests.support.kafka_fixtures import environment, fresh_settings, require_kafka
 from tests.support.other_client import delete_topic, forget_group, send, wait_for
 
@@ -50,29 +46,8 @@ async def test_a_reader_that_fails_gets_its_record_again(kafka):
     assert await ids(kafka, group=kafka.topic_prefix) == ["1"]
 
 
-async def has_empty_marker(settings, topic):
-    async with open_producer(settings) as producer:
-        fetch = FetchRequest(0, 0, 1 << 20, 0, [(topic, [(0, 0, 1 << 20)])])
-        reply = await producer.client.send(producer.client.get_random_node(), fetch)
-    batches = iter(MemoryRecords(reply.topics[0][1][0][-1]).next_batch, None)
-    return any(batch.is_control_batch and not list(batch) for batch in batches)
-
-
 async def test_a_topic_is_readable_after_compaction_has_emptied_its_transactions(kafka):
-    """What a month does to the enriched topic, in a few seconds."""
-    name = topic_name(kafka, "enriched")
-    hasty = {"cleanup.policy": "compact", "delete.retention.ms": "0", "segment.ms": "1"}
-    hasty["min.cleanable.dirty.ratio"] = "0"
-    async with open_admin(kafka) as admin:
-        await admin.create_topics([NewTopic(name, 1, 1, topic_configs=hasty)])
-    async with open_producer(kafka, transactional_id=name) as killed:
-        await killed.begin_transaction()
-        await killed.send_and_wait(name, None, b"aborted")
-        async with open_producer(kafka, transactional_id=name):
-            pass
-    while not await has_empty_marker(kafka, name):
-        send(kafka, [(b"latest", None)], "enriched")
-        await asyncio.sleep(0.5)
+    await leave_an_emptied_marker(kafka)
     assert set(await ids(kafka, from_beginning=True)) == {"latest"}
 
 
@@ -121,6 +96,7 @@ def test_a_frozen_broker_makes_a_group_repeat_nothing(tmp_path):
         with subprocess.Popen(command, env=variables, stdout=out, stderr=PIPE, text=True) as reader:
             try:
                 assert "Reading" in reader.stderr.readline()
+                assert "is new" in reader.stderr.readline()
                 send(settings, tombstones(range(20)), "enriched")
                 wait_for(lambda: len(printed()) == 20)
                 broker.pause()

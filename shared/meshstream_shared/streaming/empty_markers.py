@@ -1,6 +1,6 @@
 """Mends aiokafka 0.14, which cannot read past a transaction marker that compaction has emptied.
 
-The broker leaves such markers in the enriched topic, and aiokafka offers no hook for them.
+The broker leaves such markers in a compacted topic, and aiokafka offers no hook for them.
 """
 
 from collections.abc import Iterator

@@ -69,6 +69,8 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         self._topic_ids: dict[str, str] = {}
         self.ends: dict[TopicPartition, int] = {}
         """Where the partitions ended when the reader was opened."""
+        self.is_new = True
+        """Whether no earlier place has been found for it."""
 
     @property
     def positions(self) -> dict[TopicPartition, int]:
@@ -155,6 +157,7 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             logs = await log_spans(admin, self._consumer, self.ends)
         if self._assigned is not assigned:
             return
+        self.is_new = self.is_new and not any(known)
         for each in assigned:
             start = 0 if self._from_beginning else self.ends[each]
             offset = max((place[each] for place in known if each in place), default=start)

@@ -31,6 +31,7 @@ class Subscription:
         self._settings = settings
         self._reader = reader
         self._to_end = to_end
+        self.is_first_run = reader.is_new
 
     def __aiter__(self) -> Self:
         return self

@@ -81,6 +81,8 @@ def subscribe(
         portal.wrap_async_context_manager(following) as subscription,
     ):
         say(f"Reading {topic_name(settings, ENRICHED)}")
+        if group and subscription.is_first_run and not from_beginning:
+            say(f"The group {group} is new, so it starts with the next record to arrive.")
         records = iter(lambda: portal.call(subscription.next), None)
         for record in islice(filter(wanted, records), count):
             writer.write(record)
