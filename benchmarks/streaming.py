@@ -15,14 +15,19 @@ import numpy as np
 
 from benchmarks.measuring import meshstream_cost, numbered, write
 from benchmarks.workers import broker_and_settings, figures, wait_for_output
+from meshstream.feeder.feeding import feed
 from meshstream.serving.children import running
+from meshstream.steps import STEPS
 from meshstream_shared.formats.reading import read_records
 from meshstream_shared.streaming.publishing import open_publisher
 from meshstream_shared.streaming.subscribing import subscribe
+from meshstream_shared.streaming.topics import ledger_of, topic_config, topic_name
 from tests.support.commands import meshstream
 from tests.support.other_client import read, wait_until_drained
 
 WARM_UP = 500
+LATECOMERS = 30
+TRIMMING_SECONDS = 45
 
 
 def time_annotate(path, model, out):
@@ -59,7 +64,6 @@ def throughput(citations, count, services, broker, settings, scratch):
 
     wait_until_drained(settings)
     streamed = {message.value for message in read(settings, "enriched")}
-    topics = [f"{settings.topic_prefix}.{each}" for each in ("new", "enriched", "")]
     return {
         "citations": count,
         "equal_to_annotate": sum(line in streamed for line in out.read_bytes().splitlines()),
@@ -73,11 +77,6 @@ def throughput(citations, count, services, broker, settings, scratch):
         "resident_mb": {
             name: round(each["process_resident_memory_bytes"] / 1e6)
             for name, each in figures(services).items()
-        },
-        "stored_bytes_per_citation": {
-            f"{topic}*": sum(map(os.path.getsize, broker.data.glob(f"{topic}*/*.log")))
-            // (count + WARM_UP)
-            for topic in topics
         },
     }
 
@@ -105,6 +104,31 @@ async def latency(records, rate, settings):
     return {"per_second": rate, "median_s": median, "p99_s": p99, "share_within_1_s": within}
 
 
+def storage(citations, first, broker, settings):
+    """Bytes on the broker's disk for each citation so far, once the private topics are trimmed.
+
+    Kafka frees a segment only after the next has begun, so this waits for the present ones to age,
+    and sends a few more citations, as the next day's update would.
+    """
+    private = [step.reads for step in STEPS[1:]]
+    time.sleep(int(topic_config(private[0])["segment.ms"]) / 1000)
+    feed(settings, numbered(citations, LATECOMERS, first))
+    wait_until_drained(settings)
+    time.sleep(TRIMMING_SECONDS)
+
+    def per_citation(*topics):
+        folders = (f"{topic_name(settings, topic)}-[0-9]*" for topic in topics)
+        files = (path for folder in folders for path in broker.data.glob(f"{folder}/*.log"))
+        return round(sum(map(os.path.getsize, files)) / (first + LATECOMERS))
+
+    return {
+        "new": per_citation("new"),
+        "enriched": per_citation("enriched"),
+        "private": per_citation(*private),
+        "ledgers": per_citation(*(ledger_of(step.name) for step in STEPS)),
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
@@ -112,6 +136,7 @@ def main():
     parser.add_argument("--citations", type=int, default=20_000)
     parser.add_argument("--rate", type=int, default=20)
     parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--no-storage", action="store_true", help="Skip that ten-minute wait.")
     chosen = parser.parse_args()
     citations = list(read_records([chosen.file]))
     steady = numbered(citations, chosen.rate * chosen.seconds, chosen.citations + WARM_UP)
@@ -125,7 +150,10 @@ def main():
         report["latency"] = asyncio.run(latency(steady, chosen.rate, settings))
         used = sum(cpu_seconds(services, broker).values()) - before
         report["latency"]["cores_used"] = round(used / chosen.seconds, 2)
-    print(json.dumps(report, indent=2))
+        print(json.dumps(report, indent=2), flush=True)
+        if not chosen.no_storage:
+            sent = WARM_UP + chosen.citations + len(steady)
+            print(json.dumps({"bytes_per_citation": storage(citations, sent, broker, settings)}))
 
 
 if __name__ == "__main__":

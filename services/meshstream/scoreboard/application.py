@@ -119,6 +119,8 @@ def _application(settings: Settings, folder: str) -> faust.App:
         broker_rebalance_timeout=REQUEST_SECONDS - 10,
         broker_commit_interval=1,
         consumer_auto_offset_reset="earliest",
+        # A broker that has not heard of a new topic yet leaves the group idle until the next look.
+        consumer_metadata_max_age_ms=5000,
         key_serializer="raw",
         value_serializer="raw",
         store="memory://",

@@ -32,6 +32,7 @@ from meshstream_shared.streaming.topics import (
     ensure_topics,
     topic_name,
 )
+from meshstream_shared.streaming.trimming import Positions, trimming
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,16 @@ async def _watch(
     app = keeper.app
     events = TopicPartition(topic_name(settings, SCORES_EVENTS), 0)
     mark, moved = None, time.monotonic()
-    async with clients.open_admin(settings) as admin, clients.open_consumer(settings) as consumer:
+    joined = 0
+
+    async def applied() -> Positions:
+        return {events.partition: joined}
+
+    async with (
+        clients.open_admin(settings) as admin,
+        clients.open_consumer(settings) as consumer,
+        trimming(settings, SCORES_EVENTS, applied),
+    ):
         to_merge, to_join = Backlog(consumer), Backlog(consumer)
         while True:
             if keeper.failure:
