@@ -144,6 +144,9 @@ def test_a_paused_broker_is_unknown_leaves_a_gap_and_spoils_no_count(stack, page
     assert [each["lag"] for each in woken["stages"].values()] == [0] * len(STEPS)
     stack.send(28)
     assert stack.settled()["enriched"] == before["enriched"] + 28
+    quiet = stack.until(lambda live: not live["per_second"])
+    since = [each for each in quiet["throughput"] if each["time"] > woken["time"]]
+    assert sum(each["per_second"] * each["seconds"] for each in since) < 29
     expect(page.locator("#verdict")).to_have_text(KEEPING_UP)
     expect(page.locator("#throughput .gap", has_text="unknown").first).to_be_visible()
 
@@ -220,7 +223,7 @@ def test_a_stopped_scoreboards_score_is_marked_as_old(stack, page):
     score = tile(page, "Micro-F of")
     expect(score).not_to_contain_text("Old")
     stack.stop("scoreboard", signal.SIGKILL)
-    expect(score).to_contain_text(re.compile("Old: as of .* The scoreboard is not running"))
+    expect(score).to_contain_text(re.compile("Old, as of .* The scoreboard is not running"))
 
 
 def test_a_paused_or_killed_gateway_is_unknown_and_its_totals_outlive_it(stack, page):

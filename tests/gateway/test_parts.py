@@ -1,9 +1,16 @@
 import json
 
+from aiokafka import TopicPartition
+
 from meshstream.gateway import listeners
+from meshstream.gateway.census import StageCount
 from meshstream.gateway.meter import Meter
+from meshstream.gateway.stage_watch import StageWatch
 from meshstream.screening.filters import RecordFilter
+from meshstream.steps import STEPS
 from meshstream_shared.records import Deletion
+from meshstream_shared.streaming.backlog import Waiting
+from meshstream_shared.streaming.heartbeats import Heartbeat
 
 
 async def test_a_slow_listener_holds_a_bounded_backlog_and_learns_what_it_missed(monkeypatch):
@@ -35,3 +42,14 @@ def test_no_rate_spans_a_break_in_the_readings_or_a_total_that_starts_again():
         rates.add(meter.per_second())
     assert rates == {0, 10}
     assert [(each.per_second, each.seconds) for each in meter.history()] == [(10, 2)] * 9
+
+
+def test_a_worker_that_lives_and_finishes_nothing_is_stuck():
+    watch, queue = StageWatch(STEPS[0]), TopicPartition("new", 0)
+    states = []
+    for now, position in ((0, 7), (9, 7), (10, 7), (11, 8)):
+        workers = [Heartbeat("tokenizer", "a")]
+        watch.update(StageCount(position, 0, 0, Waiting(3, True), {queue: position}, workers), now)
+        states.append(watch.state(is_fresh=True, heard_all=True))
+    assert [each.state for each in states] == ["running", "running", "stuck", "running"]
+    assert "10 s" in states[2].reason

@@ -1,5 +1,6 @@
 """The backlog's count, held to what a reader of committed records really gets."""
 
+import asyncio
 import os
 import random
 from contextlib import asynccontextmanager
@@ -7,10 +8,12 @@ from contextlib import asynccontextmanager
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
+from deploy.local.kafka_cluster import local_cluster
 from meshstream_shared.streaming.backlog import Backlog, Waiting, open_backlog
 from meshstream_shared.streaming.clients import open_admin, open_consumer, open_producer
 from meshstream_shared.streaming.scanning import Scan
 from meshstream_shared.streaming.topics import NEW, ensure_topics, topic_name
+from tests.support.kafka_fixtures import fresh_settings, require_kafka
 
 
 async def input_partition(settings):
@@ -94,3 +97,21 @@ async def test_trimmed_records_and_open_transactions_do_not_wait(kafka):
         await admin.delete_records({partition: RecordsToDelete(12)})
         assert await backlog.count({partition: 0}) == (18, True)
         await undecided.abort_transaction()
+
+
+async def test_a_count_goes_on_when_its_leader_is_killed():
+    require_kafka()
+    with local_cluster() as cluster:
+        settings = fresh_settings(cluster.address)
+        partition = await input_partition(settings)
+        async with open_producer(settings) as producer:
+            for _ in range(10):
+                await send(producer, partition, 3, size=100)
+            leader = producer.client.cluster.leader_for_partition(partition)
+        async with open_consumer(settings) as consumer, asyncio.timeout(120):
+            backlog = Backlog(consumer, bytes_per_count=400)
+            counts = [await backlog.count({partition: 4})]
+            cluster.brokers[leader - 1].kill()
+            while not counts[-1].exact:
+                counts.append(await backlog.count({partition: 4}))
+    assert (counts[0].exact, counts[-1].records) == (False, 26)

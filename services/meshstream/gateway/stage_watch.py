@@ -12,18 +12,21 @@ from meshstream_shared.streaming.backlog import Waiting
 from meshstream_shared.streaming.heartbeats import Heartbeat
 
 _STALL_SECONDS = 10
+_STALLS = {
+    "running": "A record has been next for {:.0f} s.",
+    "connecting": "A record has been next for {:.0f} s, while a worker connects to Kafka.",
+}
 
 
 def condition_of(replicas: Sequence[Heartbeat], heard_all: bool) -> Condition:
     """`heard_all` is whether Kafka has answered for long enough that silence means stopped."""
     if not replicas:
         return Condition("stopped" if heard_all else "unknown")
-    held_up = [each for each in replicas if each.obstacle]
-    if not held_up:
-        return Condition("running")
-    # What a client says of a lost broker is for the log.
-    reasons = (each.obstacle for each in held_up if not each.connecting)
-    return Condition("stuck", next(reasons, "It is connecting to Kafka."))
+    for each in replicas:
+        if each.obstacle and not each.connecting:
+            return Condition("stuck", each.obstacle)
+    # What a client says of a lost broker is for the log, so this has no reason.
+    return Condition("connecting" if any(each.connecting for each in replicas) else "running")
 
 
 class StageWatch:
@@ -46,9 +49,8 @@ class StageWatch:
     def state(self, is_fresh: bool, heard_all: bool) -> StageState:
         count = self._count
         condition = condition_of(count.workers, heard_all) if is_fresh else Condition("unknown")
-        if condition.state == "running" and self._stalled_seconds >= _STALL_SECONDS:
-            reason = f"Its next record has waited for {self._stalled_seconds:.0f} s."
-            condition = Condition("stuck", reason)
+        if condition.state in _STALLS and self._stalled_seconds >= _STALL_SECONDS:
+            condition = Condition("stuck", _STALLS[condition.state].format(self._stalled_seconds))
         return StageState(
             name=self._step.name,
             title=self._step.title,

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from meshstream.scoreboard.summary import Summary
 
-State: TypeAlias = Literal["running", "stuck", "stopped", "unknown"]
+State: TypeAlias = Literal["running", "connecting", "stuck", "stopped", "unknown"]
 
 
 class Fault(Struct, frozen=True):

@@ -52,8 +52,8 @@ class Readiness:
 
     @property
     def is_connecting(self) -> bool:
-        """Whether Kafka is all that it waits for."""
-        return list(self._reasons) == [KAFKA]
+        """Whether it is only starting up, or waiting for Kafka."""
+        return self.obstacle is not None and set(self._reasons) <= {KAFKA}
 
 
 readiness = Readiness()

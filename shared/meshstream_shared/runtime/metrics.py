@@ -18,7 +18,7 @@ _LATENCY = Histogram(
     buckets=_SECONDS,
 )
 _LAG = Gauge(
-    "meshstream_consumer_lag_records", "Unread offsets in this replica's partitions.", _BY_SERVICE
+    "meshstream_consumer_lag_records", "Records waiting in this replica's partitions.", _BY_SERVICE
 )
 _FALLBACKS = Counter(
     "meshstream_fallbacks_total", "Records served by a second choice.", ["service", "reason"]

@@ -36,7 +36,7 @@ class Heartbeat(msgspec.Struct, frozen=True, omit_defaults=True):
     obstacle: str | None = None
     """Why it cannot work now, as /readyz says."""
     connecting: bool = False
-    """Whether that obstacle is only its way to Kafka."""
+    """Whether that is only its start, or its way to Kafka."""
     model: str | None = None
     """The id of the bundle that it was started with, once that is loaded."""
     leaving: bool = False

@@ -44,9 +44,15 @@ export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1
 export const rate = (perSecond) =>
   perSecond > 0 && perSecond < 10 ? perSecond.toFixed(1) : whole(perSecond);
 export const atMost = (number, isExact) => `${isExact ? "" : "≤ "}${whole(number)}`;
-export const moment = (seconds) => new Date(1000 * seconds).toLocaleString();
 /** What stands in for figures of this age, which is null if there never were any. */
 export const unknown = (age) => (age === null ? "Not known yet." : "Unknown.");
+
+/** A time of today needs no date. */
+export function moment(seconds) {
+  const then = new Date(1000 * seconds);
+  const isToday = then.toDateString() === new Date().toDateString();
+  return isToday ? then.toLocaleTimeString() : then.toLocaleString();
+}
 
 export function ago(seconds) {
   if (seconds < 3) return "just now";

@@ -1,7 +1,12 @@
 // The stages in a row.
 import { atMost, bar, html, percent, rate, show, unknown, whole } from "./dom.js";
 
-const BADGES = { stopped: "Not running", stuck: "Stuck", unknown: "Unknown" };
+const BADGES = {
+  stopped: "Not running",
+  stuck: "Stuck",
+  connecting: "Connecting",
+  unknown: "Unknown",
+};
 const listed = new Intl.ListFormat("en");
 
 export function showStages(view) {
@@ -17,10 +22,10 @@ function verdict({ stages, bottleneck, broker, enriched, known, age }) {
   if (titles("stopped").length === stages.length) {
     return "None is running. Start them: meshstream serve all";
   }
+  if (titles("unknown").length === stages.length) return "Listening for the workers.";
   const faults = Object.entries(BADGES)
     .filter(([state]) => titles(state).length)
     .map(([state, badge]) => `${badge}: ${listed.format(titles(state))}.`);
-  if (titles("unknown").length === stages.length) return "Listening for the workers.";
   if (faults.length) return faults.join(" ");
   const slowest = stages.find((stage) => stage.name === bottleneck);
   if (!slowest) return enriched ? "All are keeping up." : "Waiting for citations.";

@@ -3,6 +3,7 @@ import { ago, atMost, counted, html, moment, rate, show, whole } from "./dom.js"
 
 const SCOREBOARD = {
   stopped: "The scoreboard is not running.",
+  connecting: "The scoreboard is connecting.",
   stuck: "The scoreboard is held up.",
   unknown: "The scoreboard has not been heard yet.",
 };
@@ -10,8 +11,8 @@ const SCOREBOARD = {
 export const trafficName = ({ run }) => (run === null ? "Real traffic" : `Simulation ${run}`);
 
 /** Why the scores may be older than the other figures, if they may. */
-export function scoreWarning({ scoreboard, scores_time, known }) {
-  if (!known || scoreboard.state === "running") return null;
+export function scoreWarning({ scoreboard, scores_time }) {
+  if (scoreboard.state === "running") return null;
   const cause = [SCOREBOARD[scoreboard.state], scoreboard.reason].filter(Boolean).join(" ");
   return { cause, age: `as of ${moment(scores_time)}` };
 }
@@ -39,12 +40,14 @@ function scoreTile(view, standing) {
   const value = micro_f?.toFixed(3) ?? "–";
   const warning = scoreWarning(view);
   if (!warning) return tile(view, name, value, basis, scored > 0);
-  return card("old-score", name, value, basis, `Old: ${warning.age}. ${warning.cause}`);
+  const last = scored ? `was ${value}, ${warning.age}` : `no answers ${warning.age}`;
+  if (!view.known) return card("unknown", name, "Unknown", "", last);
+  return card("old-score", name, value, basis, `Old, ${warning.age}. ${warning.cause}`);
 }
 
 function tile({ known, age }, name, value, unit, isWorthRecalling = true) {
   if (known) return card("", name, value, unit, ago(age));
-  if (age === null) return card("unknown", name, "Unknown", "", "not known yet");
+  if (age === null) return card("unknown", name, "Unknown", "", "no answer yet");
   const last = isWorthRecalling ? `was ${value}, ${ago(age)}` : `last known ${ago(age)}`;
   return card("unknown", name, "Unknown", "", last);
 }
