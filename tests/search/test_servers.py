@@ -134,7 +134,8 @@ def test_an_index_of_other_terms_than_the_model_s_is_refused(options, neighbors,
     build_index(server, [to_record(GOUT)], Changes(corpus.VOCABULARY, "whole-words"))
     with pytest.raises(OutageError, match=r"`whole-words`.*`light-stems`.*meshstream index"):
         neighbors(options, ABOUT_GOUT)
-    # As release 0.1 left it.
+    # An index of release 0.1 has light stems, and does not say so.
+    fill(options, [to_record(GOUT)])
     server.client.indices.put_mapping(index=server.alias, body={"_meta": {}})
     assert neighbors(options, ABOUT_GOUT)[0].ids == ["9001"]
     with pytest.raises(OutageError, match=r"`light-stems`.*`whole-words`"):
