@@ -14,14 +14,24 @@ from meshstream.feeder.places import adopt_place
 from meshstream.feeder.turns import NAME, take_turn
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.nlm_order import PubmedFile
-from meshstream_shared.formats.reading import DamagedFileError, Listener, read_file, read_records
+from meshstream_shared.formats.reading import (
+    STANDARD_INPUT,
+    DamagedFileError,
+    Listener,
+    read_file,
+    read_records,
+)
 from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.records import InputRecord
+from meshstream_shared.runtime.batching import batched
 from meshstream_shared.runtime.progress import say, tracked
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.publishing import Publisher, open_publisher
 from meshstream_shared.streaming.topics import FEEDS, NEW
 from meshstream_shared.streaming.transactions import ABORT_SECONDS, RECORDS_PER_TRANSACTION
+
+# A call into the client's thread costs several times as much as sending a record.
+_RECORDS_AT_ONCE = 200
 
 
 def feed(
@@ -29,8 +39,9 @@ def feed(
     records: Iterable[InputRecord],
     to: Sequence[str] = (NEW,),
     on_fault: Listener | None = None,
+    at_once: int = _RECORDS_AT_ONCE,
 ) -> Counter[str]:
-    """Deliver the records in order and as they come, and return how many each topic took.
+    """Deliver the records in order, so many `at_once`, and return how many each topic took.
 
     `on_fault` hears of each record that is too large for Kafka; without it, one ends the feed.
     """
@@ -40,8 +51,8 @@ def feed(
         portal.wrap_async_context_manager(open_publisher(settings)) as publisher,
     ):
         sender = _Sender(publisher, portal.call(History.load, settings), on_fault)
-        for record in filterfalse(Versions().is_superseded, records):
-            portal.call(sender.send, record, to)
+        for batch in batched(filterfalse(Versions().is_superseded, records), at_once):
+            portal.call(sender.send, batch, to)
     return sender.report(to)
 
 
@@ -51,7 +62,10 @@ def feed_files(
     """Feed what `input_files` found, unless that would leave a topic behind on NLM's files."""
     run = [file for path in paths if (file := PubmedFile.named(path.name))]
     if not run:
-        return feed(settings, tracked(read_records(paths, on_fault, say), "Feeding"), to, on_fault)
+        records = tracked(read_records(paths, on_fault, say), "Feeding")
+        # A record from a pipe must not wait for the next.
+        piped = any(path == STANDARD_INPUT or not path.is_file() for path in paths)
+        return feed(settings, records, to, on_fault, 1 if piped else _RECORDS_AT_ONCE)
     with open_feeder(settings, on_fault, on_wait=say) as feeder:
         for topic in to:
             feeder.history.topics[topic].check(run)
@@ -72,22 +86,21 @@ class _Sender:
         self._on_fault = on_fault
         self._outdated = 0
 
-    async def send(self, record: InputRecord, to: Sequence[str]) -> None:
-        topics = [topic for topic in to if self.history.topics[topic].admits(record)]
-        self._outdated += not topics
-        try:
-            await self.publisher.send(record, topics)
-        except RecordError as error:
-            if self._on_fault is None:
-                raise
-            self._on_fault(f"Record {record.id}: {error}")
+    async def send(self, records: Sequence[InputRecord], to: Sequence[str]) -> None:
+        for record in records:
+            topics = [topic for topic in to if self.history.topics[topic].admits(record)]
+            self._outdated += not topics
+            try:
+                await self.publisher.send(record, topics)
+            except RecordError as error:
+                if self._on_fault is None:
+                    raise
+                self._on_fault(f"Record {record.id}: {error}")
         await self._save()
 
     async def commit(self, records: Sequence[InputRecord], to: Sequence[str]) -> None:
         async with self.publisher.transaction():
-            for record in records:
-                await self.send(record, to)
-            await self._save()
+            await self.send(records, to)
 
     async def _save(self) -> None:
         for key, value in self.history.unsaved.items():

@@ -11,7 +11,7 @@ from meshstream.serving.bundle_cache import BundleCache
 from meshstream.serving.handler import StageHandler
 from meshstream.steps import STEPS, Step
 from meshstream_shared.errors import OutageError
-from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.health import KAFKA, readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.runtime.signals import cancel_on_signal
 from meshstream_shared.settings import Settings
@@ -44,7 +44,7 @@ async def _serve(step: Step, settings: Settings) -> None:
             readiness.waiting(str(error), "stage")
             await asyncio.sleep(RETRY_SECONDS)
     metrics.use_model(bundles.own_id)
-    readiness.waiting("Joining the consumer group.", "kafka", logging.INFO)
+    readiness.waiting("Joining the consumer group.", KAFKA, logging.INFO)
     readiness.ready("stage")
     handler = StageHandler(step, bundles, metrics)
     await Relay(settings, link_of(step), handler, metrics).run()

@@ -1,20 +1,22 @@
 """The right to commit one input partition's results."""
 
-import asyncio
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 import msgspec
 from aiokafka import AIOKafkaProducer, TopicPartition
-from aiokafka.errors import IllegalOperation, KafkaError
+from aiokafka.errors import KafkaError
+from aiokafka.producer.message_accumulator import BatchBuilder
 
 from meshstream_shared.streaming.clients import abandon, open_producer
 from meshstream_shared.streaming.ledger import ENTRY_KEY, Entry
 from meshstream_shared.streaming.messages import Outgoing
 from meshstream_shared.streaming.resuming import opening_entries
 from meshstream_shared.streaming.routes import Route
-from meshstream_shared.streaming.topics import topic_name
+from meshstream_shared.streaming.topics import ENRICHED, topic_name
+from meshstream_shared.streaming.transactions import transaction
 
 # Also the longest that a frozen worker with no replica can hold up the readers of its output.
 _TRANSACTION_SECONDS = 30
@@ -38,15 +40,9 @@ class Claim:
         """
         # The group's offset is for Kafka's own tools, and for a replica that is not upgraded yet.
         offset = {self.partition: (entry.offset, entry.partition_counts)}
-        try:
-            async with asyncio.timeout(_TRANSACTION_SECONDS):
-                await self.producer.begin_transaction()
-                await self._send(results, entry)
-                await self.producer.send_offsets_to_transaction(offset, self.route.group)
-                await self.producer.commit_transaction()
-        except (AssertionError, IllegalOperation) as error:
-            # This is how aiokafka reports a producer that failed between two calls.
-            raise KafkaError(f"the transaction was cut short ({error})") from error
+        async with transaction(self.producer, _TRANSACTION_SECONDS):
+            await self._send(results, entry)
+            await self.producer.send_offsets_to_transaction(offset, self.route.group)
         self.entry, self.ledger_end = entry, None
 
     async def _send(self, results: Sequence[Outgoing], entry: Entry) -> None:
@@ -55,15 +51,9 @@ class Claim:
             ledger, number = route.ledger_for(self.partition)
             value = msgspec.json.encode(entry)
             deliveries.append(await self.producer.send(ledger, value, ENTRY_KEY, number))
-            for result in results:
-                sent = await self.producer.send(
-                    topic_name(route.settings, result.topic),
-                    result.value,
-                    result.key,
-                    route.partition_of(result.topic, result.key),
-                    headers=result.headers + (result.origin.headers() if result.origin else []),
-                )
-                deliveries.append(sent)
+            for (topic, number), batch in self._batches(results):
+                name = topic_name(route.settings, topic)
+                deliveries.append(await self.producer.send_batch(batch, name, partition=number))
             # aiokafka would commit a transaction in which the broker refused a message.
             for sent in deliveries:
                 await sent
@@ -73,12 +63,27 @@ class Claim:
         finally:
             abandon(deliveries)
 
+    def _batches(
+        self, results: Sequence[Outgoing]
+    ) -> Iterator[tuple[tuple[str, int], BatchBuilder]]:
+        """By topic and partition, in order. Sending each message by itself takes a future each."""
+        filling: dict[tuple[str, int], BatchBuilder] = defaultdict(self.producer.create_batch)
+        for topic, key, value, headers, origin in results:
+            place = topic, self.route.partition_of(topic, key)
+            headers = headers + origin.headers() if origin else headers
+            # A batch takes its first message whatever the size.
+            while not filling[place].append(timestamp=None, key=key, value=value, headers=headers):
+                yield place, filling.pop(place)
+        yield from filling.items()
+
 
 @asynccontextmanager
 async def claimed(
     route: Route, partitions: Collection[TopicPartition]
 ) -> AsyncIterator[dict[TopicPartition, Claim]]:
     """Take these partitions over."""
+    # Only results are kept for long enough to be worth the slower codec.
+    codec = "zstd" if route.link.writes == ENRICHED else "snappy"
     async with AsyncExitStack() as stack:
         # 1. A producer under a partition's id fences the last one and ends its transaction.
         producers = {
@@ -87,6 +92,7 @@ async def claimed(
                     route.settings,
                     transactional_id=f"{route.group}.{each.partition}",
                     transaction_timeout_ms=_TRANSACTION_SECONDS * 1000,
+                    compression_type=codec,
                 )
             )
             for each in sorted(partitions)

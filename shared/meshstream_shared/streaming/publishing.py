@@ -60,7 +60,7 @@ class Publisher:
         while self._in_flight and (len(self._in_flight) > leave or self._in_flight[0][1].done()):
             topic, sent = self._in_flight.popleft()
             with outages(self._settings):
-                await asyncio.wait_for(sent, REQUEST_SECONDS)
+                await (sent if sent.done() else asyncio.wait_for(sent, REQUEST_SECONDS))
             self.delivered[topic] += 1
 
     def abandon(self) -> None:

@@ -12,7 +12,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord
 from aiokafka.errors import KafkaError
 
 from meshstream_shared.errors import OutageError
-from meshstream_shared.runtime.health import readiness
+from meshstream_shared.runtime.health import KAFKA, readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.backlog import open_backlog
@@ -62,7 +62,7 @@ class Relay:
             try:
                 await _Session(self, await Route.ensure(self._settings, self._link)).run()
             except OutageError as error:
-                readiness.waiting(str(error), "kafka")
+                readiness.waiting(str(error), KAFKA)
                 # A client that could not stop politely leaves tasks that would retry for ever.
                 abandon(asyncio.all_tasks() - earlier_tasks)
                 await asyncio.sleep(RETRY_SECONDS)
@@ -141,7 +141,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         await self._relay.deaths.clear(claims)
         self._claims = claims
         self._rewind()
-        readiness.ready("kafka")
+        readiness.ready(KAFKA)
 
     def _rewind(self) -> None:
         for partition, claim in self._claims.items():
@@ -223,7 +223,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         if self._assigned is not None and measured == set(self._assigned) and not lag:
             # Nothing is waiting, which is also the lot of a spare replica with no partition.
             self._last_progress = time.monotonic()
-            readiness.ready("kafka")
+            readiness.ready(KAFKA)
             readiness.ready("stage")
         stalled = time.monotonic() - self._last_progress > _STALL_SECONDS
         if stalled and not self._batch_in_hand.locked():

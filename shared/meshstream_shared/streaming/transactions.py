@@ -1,4 +1,4 @@
-"""Transactions for the commands that write to the input topics."""
+"""Kafka's transactions, bounded in time."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -29,10 +29,12 @@ def open_sole_producer(
 
 
 @asynccontextmanager
-async def transaction(producer: AIOKafkaProducer) -> AsyncIterator[None]:
+async def transaction(
+    producer: AIOKafkaProducer, seconds: float = REQUEST_SECONDS
+) -> AsyncIterator[None]:
     """Commit on leaving, or abort on any exception. Await every delivery inside it."""
     try:
-        async with asyncio.timeout(REQUEST_SECONDS):
+        async with asyncio.timeout(seconds):
             await producer.begin_transaction()
             yield
             await producer.commit_transaction()
