@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from meshstream import Pipeline
+from meshstream.pipeline import in_batches
 from meshstream.serving.packing import pack_work, unpack_work
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.records import Citation, Deletion
@@ -111,3 +112,10 @@ def test_headings_and_subtrees_can_be_blocked(bundle, monkeypatch):
     assert names(Pipeline.load(bundle, block_tree=["Neoplasms"]).annotate(EXAMPLE)) == ["Humans"]
     with pytest.raises(MeshstreamError, match="Cannot block 'Femal'"):
         Pipeline.load(bundle, block=["Femal"])
+
+
+def test_a_batch_of_long_texts_is_cut_short():
+    usual = Citation(id="1", title="Gout", abstract="")
+    long = Citation(id="2", title="", abstract="x" * 100_000)
+    assert [len(each) for each in in_batches([usual] * 300)] == [256, 44]
+    assert [len(each) for each in in_batches([long] * 25)] == [11, 11, 3]

@@ -13,11 +13,10 @@ from functools import cache
 
 from msgspec import msgpack
 
-from meshstream.pipeline import BATCH_SIZE, Pipeline, among_deletions
+from meshstream.pipeline import Pipeline, among_deletions, in_batches
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.records import Citation, Enriched, InputRecord, OutputRecord
-from meshstream_shared.runtime.batching import batched
 from meshstream_shared.settings import Settings
 
 # One batch at work and two waiting keep a process busy while the oldest result is written.
@@ -37,7 +36,7 @@ def stream_in_parallel(
     )
     pending: deque[tuple[list[InputRecord], Future[bytes]]] = deque()
     try:
-        for batch in batched(records, BATCH_SIZE):
+        for batch in in_batches(records):
             # msgpack, because pickling the results would cost this process several times more.
             citations = msgpack.encode([each for each in batch if isinstance(each, Citation)])
             pending.append((batch, pool.submit(_enrich, citations, explain)))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from meshstream.steps import STEPS
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.intake import as_citation, as_record
 from meshstream_shared.records import Citation, Deletion, Enriched, InputRecord, OutputRecord
-from meshstream_shared.runtime.batching import batched
+from meshstream_shared.runtime.batching import batched_by_size
 from meshstream_shared.settings import Settings, load_settings
 from meshstream_shared.work import Work
 
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from meshstream.svm_scorer import SvmScorer
 
 BATCH_SIZE = 256
+# Memory follows the text, so a citation longer than this counts as several.
+_USUAL_CHARACTERS = 4096
+
+Record = TypeVar("Record", bound=InputRecord)
 
 
 class Pipeline:
@@ -47,7 +51,7 @@ class Pipeline:
         self, records: Iterable[InputRecord | Mapping[str, Any]], explain: bool = False
     ) -> Iterator[OutputRecord]:
         """Enrich any number of records lazily and in order. Deletions pass through."""
-        for batch in batched(map(as_record, records), BATCH_SIZE):
+        for batch in in_batches(map(as_record, records)):
             citations = [record for record in batch if isinstance(record, Citation)]
             yield from among_deletions(batch, self.enrich(citations, explain))
 
@@ -85,6 +89,13 @@ class Pipeline:
         scorer = cast("SvmScorer", self.stages["svm-scorer"])
         pairs = zip(batch, tokenized, strict=True)
         return [explained(*pair, scorer, self.bundle.vocabulary) for pair in pairs]
+
+
+def in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    def size(record: InputRecord) -> int:
+        return max(_USUAL_CHARACTERS, record.text_length() if isinstance(record, Citation) else 0)
+
+    return batched_by_size(records, size, BATCH_SIZE * _USUAL_CHARACTERS)
 
 
 def among_deletions(batch: Sequence[InputRecord], enriched: list[Enriched]) -> list[OutputRecord]:

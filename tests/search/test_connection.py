@@ -42,7 +42,8 @@ def test_no_client_is_imported_until_it_is_switched_on(bundle):
 import sys
 from meshstream.neighbor_finder import NeighborFinder
 from meshstream.prc_fetcher import PrcFetcher
-from meshstream_shared.bundle import Bundle, Path
+from pathlib import Path
+from meshstream_shared.bundle import Bundle
 from meshstream_shared.settings import load_settings
 for stage in (NeighborFinder, PrcFetcher):
     stage.load(Bundle(Path({str(bundle)!r})), load_settings())

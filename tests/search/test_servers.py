@@ -14,7 +14,7 @@ from meshstream import Pipeline
 from meshstream.indexer.building import build_index, current_indexes
 from meshstream.indexer.changes import Changes, apply
 from meshstream.neighbor_finder import NeighborFinder
-from meshstream.neighbor_finder.documents import check_term_scheme
+from meshstream.neighbor_finder.documents import check_index
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream.serving.children import running
 from meshstream.tokenizer.terms import TERM_SCHEMES, TermScheme
@@ -137,9 +137,11 @@ def test_an_index_of_other_terms_than_the_model_s_is_refused(options, neighbors,
     # An index of release 0.1 has light stems, and does not say so.
     fill(options, [to_record(GOUT)])
     server.client.indices.put_mapping(index=server.alias, body={"_meta": {}})
+    held = {"id": "9001", "mesh": [corpus.GOUT], "terms": "gout podagra", "prints": []}
+    server.client.index(index=server.alias, id="9001", body=held, refresh=True)
     assert neighbors(options, ABOUT_GOUT)[0].ids == ["9001"]
     with pytest.raises(OutageError, match=r"`light-stems`.*`whole-words`"):
-        check_term_scheme(server, "whole-words")
+        check_index(server, "whole-words")
 
 
 def test_a_failed_build_leaves_the_old_index_and_nothing_else(options):

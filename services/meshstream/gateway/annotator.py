@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from meshstream.pipeline import BATCH_SIZE, Pipeline, among_deletions
+from meshstream.pipeline import Pipeline, among_deletions, in_batches
 from meshstream_shared.records import Citation, InputRecord, OutputRecord
-from meshstream_shared.runtime.batching import batched
 from meshstream_shared.runtime.metrics import ServiceMetrics
 
 
@@ -36,7 +35,7 @@ class Annotator:
         self.waiting += len(records)
         try:
             with self._metrics.latency_seconds.time():
-                for batch in batched(records, BATCH_SIZE):
+                for batch in in_batches(records):
                     work = self._thread.submit(self._process, batch, explain, threshold)
                     results, seconds = await asyncio.wrap_future(work)
                     done.records.extend(results)

@@ -65,7 +65,7 @@ class Changes:
             self.skipped["textless citations"] += 1
             return None
         work = Work(citation, title_terms=title, abstract_terms=abstract)
-        return document(work, sorted(set(filter(None, uis))))
+        return document(work, sorted(set(filter(None, uis))), self.term_scheme)
 
 
 def apply(server: SearchServer, index: str, changes: Sequence[Change], **options: Any) -> None:

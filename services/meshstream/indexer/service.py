@@ -14,7 +14,7 @@ from aiokafka import ConsumerRecord
 
 from meshstream.indexer.building import current_indexes
 from meshstream.indexer.changes import Changes, apply
-from meshstream.neighbor_finder.documents import check_term_scheme
+from meshstream.neighbor_finder.documents import check_index
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import OutageError, RecordError
@@ -76,7 +76,7 @@ class _Indexer:
 
     async def _follow(self, index: str) -> None:
         """Return when the alias has moved on."""
-        await asyncio.to_thread(check_term_scheme, self._server, self._changes.term_scheme)
+        await asyncio.to_thread(check_index, self._server, self._changes.term_scheme)
         settings = self._settings
         group = Group(f"{group_name(settings, NAME)}.{index}", NAME)
         async with (

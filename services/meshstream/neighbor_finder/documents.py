@@ -4,7 +4,7 @@ The server gets the tokenizer's own terms, so it needs no analyzer beyond splitt
 scores what the embedded index scores. It keeps headings as UIs, which outlive any one bundle.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from meshstream.neighbor_finder.bm25 import K1, B, Bm25
@@ -37,25 +37,30 @@ def mappings(term_scheme: str) -> dict[str, Any]:
     return _MAPPINGS | {"_meta": {"term_scheme": term_scheme}}
 
 
-def check_term_scheme(server: SearchServer, term_scheme: str) -> None:
-    """Refuse an index of other terms than the model's. An outage, since no record is to blame."""
+def check_index(server: SearchServer, term_scheme: str) -> None:
+    """For a writer. One who only searches may not read the mapping, and checks the hits instead."""
     with server.explained():
         indexes = server.client.indices.get_mapping(index=server.alias)
     for name in indexes:
-        meta = indexes[name]["mappings"].get("_meta", {})
-        if (built_with := meta.get("term_scheme", _UNRECORDED_TERM_SCHEME)) != term_scheme:
-            raise OutageError(
-                f"The index `{server.alias}` on {server.url} holds terms of the scheme "
-                f"`{built_with}`, and the model's are `{term_scheme}`. Run `meshstream index` "
-                "with this model."
-            )
+        check_term_scheme(server, indexes[name]["mappings"].get("_meta", {}), term_scheme)
 
 
-def document(work: Work, uis: Sequence[str]) -> dict[str, Any]:
+def check_term_scheme(server: SearchServer, stored: Mapping[str, Any], term_scheme: str) -> None:
+    """Refuse other terms than the model's. It is an outage, since no record is to blame."""
+    if (built_with := stored.get("term_scheme", _UNRECORDED_TERM_SCHEME)) != term_scheme:
+        raise OutageError(
+            f"The index `{server.alias}` on {server.url} holds terms of the scheme "
+            f"`{built_with}`, and the model's are `{term_scheme}`. Run `meshstream index` "
+            "with this model."
+        )
+
+
+def document(work: Work, uis: Sequence[str], term_scheme: str) -> dict[str, Any]:
     return {
         "id": work.citation.id,
         "mesh": uis,
         "terms": Bm25().terms(work),
+        "term_scheme": term_scheme,
         "prints": fingerprint_keywords(work),
     }
 

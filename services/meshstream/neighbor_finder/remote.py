@@ -50,8 +50,6 @@ class RemoteIndex:
         self._row_of = vocabulary.row_of
 
     def search(self, batch: Sequence[Work], count: int) -> list[Neighborhood]:
-        # For each batch, since `meshstream index` may move the alias at any time.
-        check_term_scheme(self._server, self._term_scheme)
         found: list[Neighborhood] = []
         for some in batched(batch, _SEARCHES_PER_REQUEST):
             body = ndjson(line for work in some for line in self._request(work, count))
@@ -90,10 +88,11 @@ class RemoteIndex:
             raise self._server.failure(reply.get("status", HTTPStatus.BAD_GATEWAY), reply)
         if reply["timed_out"] or reply["_shards"]["failed"]:
             raise OutageError(f"The search server at {self._server.url} gave a partial answer.")
-        neighbors = [
-            (hit["_source"]["id"], hit["_score"], self._rows(hit["_source"]["mesh"]))
-            for hit in reply.get("hits", {}).get("hits", ())
-        ]
+        neighbors = []
+        for hit in reply.get("hits", {}).get("hits", ()):
+            source = hit["_source"]
+            check_term_scheme(self._server, source, self._term_scheme)
+            neighbors.append((source["id"], hit["_score"], self._rows(source["mesh"])))
         return Neighborhood.of(sorted(neighbors, key=lambda each: (-each[1], each[0])))
 
     def _rows(self, uis: list[str]) -> list[int]:

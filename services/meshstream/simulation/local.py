@@ -5,9 +5,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from meshstream.pipeline import BATCH_SIZE, Pipeline
+from meshstream.pipeline import Pipeline, in_batches
 from meshstream_shared.records import Citation, Enriched
-from meshstream_shared.runtime.batching import batched
 
 
 @dataclass
@@ -21,7 +20,7 @@ class LocalStream:
         return cls(lambda citations: asyncio.to_thread(pipeline.enrich, citations))
 
     async def release(self, questions: Sequence[Citation]) -> None:
-        for batch in batched(questions, BATCH_SIZE):
+        for batch in in_batches(questions):
             self._results.update((each.id, each) for each in await self.enrich(batch))
 
     async def results(self) -> Mapping[str, Enriched]:

@@ -29,7 +29,7 @@ class KafkaSettings(BaseModel):
     replication: int | None = Field(
         None, ge=1, description="Copies of each new topic: one per broker, up to 3, if not set."
     )
-    batch_size: int = Field(256, ge=1, description="The most records that a worker takes at once.")
+    batch_size: int = Field(1024, ge=1, description="The most records that a worker takes at once.")
     session_seconds: float = Field(
         10, ge=1, description="How long a worker may be silent before a replica takes its work."
     )
