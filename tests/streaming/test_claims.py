@@ -13,10 +13,11 @@ from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.streaming import claims, resuming
 from meshstream_shared.streaming.claims import claimed
 from meshstream_shared.streaming.clients import open_admin, open_consumer
-from meshstream_shared.streaming.messages import Outgoing
+from meshstream_shared.streaming.messages import Origin, Outgoing
 from meshstream_shared.streaming.routes import Link, Route
+from meshstream_shared.streaming.scanning import Scan
 from meshstream_shared.streaming.topics import ensure_topics, topic_name
-from tests.support.other_client import delete_topic, forget_group, read, send, wait_for
+from tests.support.other_client import delete_topic, forget_group, producer, read, send, wait_for
 
 LINK = Link("stage", "new", "indexed")
 
@@ -160,3 +161,12 @@ async def test_added_partitions_are_refused_until_accepted(kafka, topic, forgott
     assert (await ensure_topics(kafka, ["stage-ledger"]))["stage-ledger"] == held.route.counts[
         "new"
     ]
+
+
+async def test_with_no_position_or_output_left_a_stage_resumes_by_the_final_results(kafka):
+    origins = [Origin.at(message) async for message in Scan(kafka, "new")]
+    client = producer(kafka)
+    client.produce(topic_name(kafka, "enriched"), b"{}", b"id", headers=origins[1].headers())
+    assert client.flush(60) == 0
+    async with owner(kafka) as held:
+        assert held.entry.offset == 2

@@ -1,16 +1,19 @@
 """The relay's batches, and its answer to messages that would stop it for good."""
 
 import asyncio
+import json
 import os
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 import pytest
 from aiokafka.protocol.produce import ProduceRequest
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
-from meshstream_shared.errors import OutageError
+from meshstream_shared.errors import MeshstreamError, OutageError
+from meshstream_shared.streaming import groups, relay
 from meshstream_shared.streaming.clients import open_producer
 from meshstream_shared.streaming.deaths import MOST_DEATHS
 from meshstream_shared.streaming.fetching import BATCH_BYTES
@@ -19,9 +22,9 @@ from meshstream_shared.streaming.routes import Route
 from meshstream_shared.streaming.scanning import Scan
 from meshstream_shared.streaming.topics import topic_name
 from tests.support.commands import meshstream
-from tests.support.echo_stage import FIRST, echoing
+from tests.support.echo_stage import FIRST, echo_relay, echoing
 from tests.support.kafka_fixtures import environment
-from tests.support.other_client import producer, read, send, wait_for
+from tests.support.other_client import add_partitions, producer, read, send, wait_for
 from tests.support.reference import ROOT
 
 
@@ -80,7 +83,7 @@ def test_a_batch_is_bounded_in_bytes_however_well_it_compresses(kafka):
     send(kafka, [(None, b"x" * 100_000)] * 200)
     with echoing(kafka, FIRST, lambda batch: sizes.append(sum(len(m.value) for m in batch))):
         assert len(copied(kafka, 200)) == 200
-    assert BATCH_BYTES <= max(sizes) < 1.5 * BATCH_BYTES
+    assert BATCH_BYTES <= max(sizes) < BATCH_BYTES + 100_000
 
 
 def test_the_record_that_kills_its_worker_is_found_and_set_aside_alone(kafka):
@@ -88,8 +91,9 @@ def test_the_record_that_kills_its_worker_is_found_and_set_aside_alone(kafka):
     send(kafka, [(None, value) for value in values])
     worker = [sys.executable, "-m", "tests.support.echo_stage"]
     variables = os.environ | environment(kafka) | {"MESHSTREAM_SESSION_SECONDS": "2"}
-    for _ in range(2 * MOST_DEATHS):
-        assert subprocess.run(worker, cwd=ROOT, env=variables).returncode == -9
+    # A death in loading a model is not the record's doing, and does not count.
+    for extra in [{"DIE_IN_LOADING": "1"}, *[{}] * 2 * MOST_DEATHS]:
+        assert subprocess.run(worker, cwd=ROOT, env=variables | extra, timeout=120).returncode == -9
     with subprocess.Popen(worker, cwd=ROOT, env=variables) as survivor:
         try:
             assert copied(kafka, 3) == [b"a", b"b", b"c"]
@@ -116,3 +120,30 @@ def test_a_worker_that_lives_to_report_its_trouble_blames_no_record(kafka, error
         assert copied(kafka, 2) == [b"a", b"b"]
     assert set(tries) == {2}
     assert read(kafka, "dead-letters") == []
+
+
+def test_being_stopped_in_a_long_batch_is_no_death(kafka, monkeypatch):
+    monkeypatch.setattr(relay, "_GRACE_SECONDS", 0)
+    started, released = threading.Event(), threading.Event()
+    send(kafka, [(None, b"slow")])
+    try:
+        with echoing(kafka, FIRST, lambda _: started.set() or released.wait()):
+            started.wait()
+    finally:
+        released.set()
+    entries = [json.loads(each.value) for each in read(kafka, "first-ledger")]
+    assert [each["deaths"] for each in entries] == [0, 1, 0]
+
+
+def test_partitions_added_under_a_running_stage_stop_it(kafka, monkeypatch):
+    monkeypatch.setattr(groups, "_METADATA_SECONDS", 1)
+    send(kafka, [(None, b"a")])
+
+    async def run_and_add():
+        running = asyncio.create_task(echo_relay(kafka, FIRST).run())
+        await asyncio.to_thread(copied, kafka, 1)
+        await asyncio.to_thread(add_partitions, kafka, "new", 2)
+        await running
+
+    with pytest.raises(MeshstreamError, match="had partitions new=1"):
+        asyncio.run(run_and_add())

@@ -13,7 +13,7 @@ from meshstream_shared.streaming.topics import ensure_topics
 from tests.support.commands import MESHSTREAM
 from tests.support.compaction import leave_an_emptied_marker
 from tests.support.kafka_fixtures import environment, fresh_settings, require_kafka
-from tests.support.other_client import delete_topic, forget_group, send, wait_for
+from tests.support.other_client import add_partitions, delete_topic, forget_group, send, wait_for
 
 
 def tombstones(numbers):
@@ -108,3 +108,24 @@ def test_a_frozen_broker_makes_a_group_repeat_nothing(tmp_path):
             finally:
                 reader.terminate()
         assert sorted(printed()) == list(range(60))
+
+
+async def test_a_member_that_was_busy_does_not_undo_anothers_progress(kafka):
+    await ensure_topics(kafka)
+    send(kafka, tombstones(range(60)), "enriched")
+    async with subscribe(kafka, group="alert", from_beginning=True) as slow:
+        taken = [(await anext(slow)).id]
+        taken += await ids(kafka, group="alert")
+        send(kafka, tombstones(range(60, 90)), "enriched")
+        while len(set(taken)) < 90:
+            taken.append((await anext(slow)).id)
+    # Only the record that was in hand when the other member joined may have gone to both.
+    assert len(taken) - taken[1:].count(taken[0]) == 90
+    assert await ids(kafka, group="alert") == []
+
+
+async def test_a_group_reads_an_added_partition_from_its_start(kafka):
+    assert await ids(kafka, group="alert") == []
+    add_partitions(kafka, "enriched", 5)
+    send(kafka, tombstones(range(40)), "enriched")
+    assert len(await ids(kafka, group="alert")) == 40

@@ -7,6 +7,7 @@ import pytest
 
 from meshstream_shared.streaming import trimming
 from meshstream_shared.streaming.bookmarks import slowest_positions
+from meshstream_shared.streaming.messages import Origin
 from meshstream_shared.streaming.readers import Group, open_reader
 from meshstream_shared.streaming.topics import ensure_topics, topic_name
 from tests.support.echo_stage import FIRST, SECOND, echoing
@@ -89,3 +90,13 @@ def test_a_topic_with_several_readers_is_trimmed_behind_the_slowest(kafka):
     # In another group the reader starts afresh, and its old bookmark holds nothing back.
     asyncio.run(take("slow", "c", 1))
     assert values(kafka, "indexed") == [b"40"]
+
+
+def test_an_old_input_is_kept_while_its_dead_letter_is_recent(kafka):
+    send_aged(kafka, "new", 60, 50, 40)
+    asyncio.run(ensure_topics(kafka))
+    client = producer(kafka)
+    client.produce(topic_name(kafka, "dead-letters"), b"", headers=Origin(0, 1, 0).headers())
+    assert client.flush(60) == 0
+    asyncio.run(trimming.trim(kafka, "new", {0: 3}))
+    assert values(kafka, "new") == [b"50", b"40"]

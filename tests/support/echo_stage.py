@@ -29,6 +29,10 @@ class Echo:
         self._on_batch(messages)
         return [Outgoing(self._link.writes, m.key, m.value, [], self._origin(m)) for m in messages]
 
+    def prepare(self, messages):
+        if os.environ.get("DIE_IN_LOADING"):
+            os.kill(os.getpid(), signal.SIGKILL)
+
     def set_aside(self, message, error):
         return dead_letter(self._link.service, message, self._origin(message), message.value, error)
 

@@ -11,7 +11,7 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 from meshstream.steps import STEPS
 from meshstream_shared.streaming.topics import group_name, topic_name
@@ -127,6 +127,12 @@ def create_topic(settings, topic, partitions=1, **config):
     admin, name = AdminClient(client_config(settings)), topic_name(settings, topic)
     admin.create_topics([NewTopic(name, partitions, 1, config=config)])[name].result()
     wait_for(lambda: name in admin.list_topics(timeout=10).topics)
+
+
+def add_partitions(settings, topic, total):
+    admin, name = AdminClient(client_config(settings)), topic_name(settings, topic)
+    admin.create_partitions([NewPartitions(name, total)])[name].result()
+    wait_for(lambda: len(admin.list_topics(timeout=10).topics[name].partitions) == total)
 
 
 def forget_group(settings, group):

@@ -59,6 +59,16 @@ class StageHandler:
                 )
         return [results[place] for place in range(len(messages))]
 
+    def prepare(self, messages: Sequence[ConsumerRecord]) -> None:
+        stamps = set()
+        for message in messages if self._step.reads != NEW else ():
+            with suppress(Exception):  # An unreadable message needs no bundle.
+                if isinstance(record := wire.decode(self._step.reads, message), Work):
+                    stamps.add(record.model)
+        for bundle_id in stamps:
+            if not self._bundles.is_lost(bundle_id):
+                self._bundles.stage(bundle_id)
+
     def set_aside(self, message: ConsumerRecord, error: Exception) -> Outgoing:
         value = message.value
         if self._step.reads != NEW:

@@ -82,8 +82,8 @@ async def claimed(
     route: Route, partitions: Collection[TopicPartition]
 ) -> AsyncIterator[dict[TopicPartition, Claim]]:
     """Take these partitions over."""
-    # Only results are kept for long enough to be worth the slower codec.
-    codec = "zstd" if route.link.writes == ENRICHED else "snappy"
+    # Only results are kept for long enough to be worth compressing.
+    codec = "zstd" if route.link.writes == ENRICHED else None
     async with AsyncExitStack() as stack:
         # 1. A producer under a partition's id fences the last one and ends its transaction.
         producers = {

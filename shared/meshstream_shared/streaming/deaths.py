@@ -5,14 +5,17 @@ should stand if it dies, and takes that back if it lives. Only a process's first
 partition need count as risky: one that killed the last process comes first in the next.
 """
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError
 from msgspec.structs import replace
 
 from meshstream_shared.errors import RecordError
 from meshstream_shared.streaming.claims import Claim
+from meshstream_shared.streaming.clients import CLOSE_SECONDS
 from meshstream_shared.streaming.ledger import Entry
 
 MOST_DEATHS = 2
@@ -49,20 +52,31 @@ class DeathWatch:
         # The entry that each of this process's standing marks replaced.
         self._marks: dict[tuple[TopicPartition, Entry], Entry] = {}
 
+    def risky(self, claims: Mapping[TopicPartition, Claim]) -> dict[TopicPartition, Claim]:
+        """Those whose next batch may be what killed an earlier process."""
+        return {
+            partition: claim
+            for partition, claim in claims.items()
+            if partition not in self._tried or claim.entry.deaths or goes_singly(claim.entry)
+        }
+
     @asynccontextmanager
     async def over(
         self, claims: Mapping[TopicPartition, Claim], batch_ends: Mapping[TopicPartition, int]
     ) -> AsyncIterator[None]:
-        """Count a death in the block against a batch that ends at these offsets."""
-        for partition, end in batch_ends.items():
-            claim = claims[partition]
-            if partition not in self._tried or claim.entry.deaths or goes_singly(claim.entry):
-                mark = _after_a_death(claim.entry, end)
-                self._marks[partition, mark] = claim.entry
-                await claim.commit([], mark)
-        self._tried.update(batch_ends)
+        """Count a death in the block against these claims' batches, which end at those offsets."""
+        for partition, claim in claims.items():
+            mark = _after_a_death(claim.entry, batch_ends[partition])
+            self._marks[partition, mark] = claim.entry
+            await claim.commit([], mark)
+        self._tried.update(claims)
         try:
             yield
+        except asyncio.CancelledError:
+            # Being told to stop is no death, though Kafka may be gone and unable to hear it.
+            with suppress(KafkaError, TimeoutError):
+                await asyncio.wait_for(self.clear(claims), CLOSE_SECONDS)
+            raise
         except Exception:
             await self.clear(claims)
             raise

@@ -10,8 +10,9 @@ from meshstream_shared.errors import OutageError
 Fetched: TypeAlias = dict[TopicPartition, list[ConsumerRecord]]
 
 BATCH_BYTES = 4 << 20
-# A fetch is limited only in compressed bytes, so it is unpacked a few records at a time.
-_STEP = 16
+# A fetch is limited only in compressed bytes, so it is unpacked a record at a time, or a few at a
+# time where only the stages write and so bound their size.
+_TRUSTED_STEP = 16
 
 
 async def fetch_batch(
@@ -19,13 +20,15 @@ async def fetch_batch(
     limit: int,
     wait_ms: int,
     partitions: Collection[TopicPartition] = (),
+    trusted: bool = False,
 ) -> Fetched:
     """Wait for the first messages, then take what is at hand until the batch is full."""
     batch: Fetched = {}
     count = size = 0
+    step = _TRUSTED_STEP if trusted else 1
     while count < limit and size < BATCH_BYTES:
         fetched = await consumer.getmany(
-            *partitions, timeout_ms=0 if batch else wait_ms, max_records=min(_STEP, limit - count)
+            *partitions, timeout_ms=0 if batch else wait_ms, max_records=min(step, limit - count)
         )
         if not fetched:
             break

@@ -49,7 +49,11 @@ class Group:
 
 
 class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
-    """Gives each message once, unless the process dies between handling it and saving that."""
+    """Gives each message once, unless it stops between handling one and saving that.
+
+    A partition that the group assigns is its own only once `_resume` has looked up the place in it.
+    Until then another member may have read further, so nothing is saved for it.
+    """
 
     _consumer: AIOKafkaConsumer
     _producer: AIOKafkaProducer
@@ -59,7 +63,9 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         self._group = group
         self._from_beginning = from_beginning
         self._assigned: Collection[TopicPartition] | None = None
+        self._own: Collection[TopicPartition] = ()
         self._placed = False
+        """Whether the consumer stands just after the last of `_unread`."""
         self._unread: deque[ConsumerRecord] = deque()
         # By partition, how far messages were fetched, given out, handled, and saved as handled.
         self._fetched_to: dict[TopicPartition, int] = {}
@@ -75,7 +81,7 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
     @property
     def positions(self) -> dict[TopicPartition, int]:
         """In each of its own partitions, the offset before which all is handled."""
-        return {each: at for each, at in self._handled_to.items() if each in (self._assigned or ())}
+        return {each: self._handled_to[each] for each in self._own}
 
     def has_reached(self, ends: Mapping[TopicPartition, int]) -> bool:
         """Whether it has given out all that its own partitions hold before these offsets."""
@@ -105,21 +111,20 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         if not (self._group and moved):
             return
         async with asyncio.timeout(REQUEST_SECONDS):
-            bookmarks = [self._bookmark(self._group, each, at) for each, at in moved.items()]
-            await write_bookmarks(self._settings, self._producer, bookmarks)
+            await self._write_bookmarks(moved)
             self._saved_to |= moved
             # The group's own offsets are for Kafka's tools, so a rebalance may well refuse them.
             with suppress(KafkaError):
                 await self._consumer.commit(moved)
 
     async def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
-        self._placed = False
+        self._assigned, self._placed = None, False
         self._unread.clear()
         self._fetched_to = {}
         try:
             await self.save()
         finally:
-            self._assigned = None
+            self._own = ()
 
     async def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         # They are placed at the next fetch, since aiokafka swallows what a listener raises.
@@ -154,16 +159,19 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             return
         async with open_admin(self._settings) as admin:
             known = [self._handled_to, *await self._saved_places(admin)]
-            logs = await log_spans(admin, self._consumer, self.ends)
+            logs = await log_spans(admin, self._consumer, {*self.ends, *assigned})
+        if self.is_new and not any(known) and not self._from_beginning:
+            # In every partition, so that one with no place is known to have been added since.
+            self._handled_to |= self.ends
+            await self._write_bookmarks(self.ends)
+        else:
+            self.is_new = self.is_new and not any(known)
         if self._assigned is not assigned:
             return
-        self.is_new = self.is_new and not any(known)
         for each in assigned:
-            start = 0 if self._from_beginning else self.ends[each]
-            offset = max((place[each] for place in known if each in place), default=start)
-            self._handled_to[each] = logs[each].resuming_at(offset)
+            self._handled_to[each] = logs[each].resuming_at(max(at.get(each, 0) for at in known))
             self._consumer.seek(each, self._handled_to[each])
-        self._fetched_to, self._placed = {}, True
+        self._own, self._fetched_to, self._placed = assigned, {}, True
         await self.save()
 
     async def _saved_places(self, admin: AIOKafkaAdminClient) -> list[dict[TopicPartition, int]]:
@@ -174,21 +182,29 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             for each in await read_bookmarks(self._settings)
             if each.group == group.id
         }
-        offsets = [await group_offsets(admin, group.id)]
-        if group.former_id and not marked:
+        former = {}
+        if group.former_id:
             with suppress(GroupAuthorizationFailedError):
-                offsets.append(await group_offsets(admin, group.former_id))
-        return [marked, *({each: at.offset for each, at in some.items()} for some in offsets)]
+                former = await group_offsets(admin, group.former_id)
+        # Other topics' offsets are those of a namesake under another prefix.
+        before = {each: at.offset for each, at in former.items() if each in self.ends}
+        offsets = {each: at.offset for each, at in (await group_offsets(admin, group.id)).items()}
+        return [before | marked, offsets]
 
-    def _bookmark(self, group: Group, partition: TopicPartition, offset: int) -> Bookmark:
-        return Bookmark(
-            reader=group.reader,
-            group=group.id,
-            topic=partition.topic,
-            topic_id=self._topic_ids[partition.topic],
-            partition=partition.partition,
-            offset=offset,
-        )
+    async def _write_bookmarks(self, offsets: Mapping[TopicPartition, int]) -> None:
+        if group := self._group:
+            bookmarks = [
+                Bookmark(
+                    reader=group.reader,
+                    group=group.id,
+                    topic=topic,
+                    topic_id=self._topic_ids[topic],
+                    partition=partition,
+                    offset=offset,
+                )
+                for (topic, partition), offset in offsets.items()
+            ]
+            await write_bookmarks(self._settings, self._producer, bookmarks)
 
     async def connect(self, stack: AsyncExitStack, topics: Sequence[str]) -> None:
         """Return once the reader has its partitions and its place in them."""

@@ -38,6 +38,10 @@ class Handler(Protocol):
         """Give one result for each message, in order, or raise OutageError to get them again."""
         ...
 
+    def prepare(self, messages: Sequence[ConsumerRecord]) -> None:
+        """Load whatever these messages need, so that a death in doing so is not laid on them."""
+        ...
+
     def set_aside(self, message: ConsumerRecord, error: Exception) -> Outgoing:
         """The dead letter for a message that must not be processed."""
         ...
@@ -125,6 +129,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
                 1 if suspects else self._route.settings.batch_size,
                 wait_ms=500 if self._claims else 50,
                 partitions=suspects,
+                trusted=self._route.link.upstream is not None,
             )
             async with self._batch_in_hand:
                 if self._claims:
@@ -184,8 +189,11 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         if any(is_fatal(self._claims[each].entry) for each in fetched):
             (message,) = messages
             return [relay.handler.set_aside(message, FatalRecordError())]
-        async with relay.deaths.over(self._claims, {each: reached[each] for each in fetched}):
-            # Off the event loop, which must go on sending heartbeats.
+        # Off the event loop, which must go on sending heartbeats.
+        risky = relay.deaths.risky({each: self._claims[each] for each in fetched})
+        if risky:
+            await asyncio.wrap_future(relay.thread.submit(relay.handler.prepare, messages))
+        async with relay.deaths.over(risky, reached):
             return await asyncio.wrap_future(relay.thread.submit(relay.handler, messages))
 
     def _count(self, results: Sequence[Outgoing], seconds: float) -> None:

@@ -19,6 +19,7 @@ from meshstream_shared.streaming.scanning import Scan
 from meshstream_shared.streaming.topic_ids import topic_id
 from meshstream_shared.streaming.topics import (
     DEAD_LETTERS,
+    ENRICHED,
     NEW,
     ledger_of,
     partition_counts,
@@ -87,7 +88,12 @@ async def _shown_by_results(route: Route, partitions: set[int]) -> dict[int, int
 
     This is for a pipeline of release 0.1 whose groups Kafka had forgotten before it was upgraded.
     """
-    last = await _last_origins(route, partitions) if partitions else set()
+    if not partitions:
+        return {}
+    # That release let the stage's own output expire, but not the final results.
+    last = await _last_origins(route, partitions, route.link.writes)
+    last = last or await _last_origins(route, partitions, ENRICHED)
+    last |= await _last_origins(route, partitions, DEAD_LETTERS)
     if not last:
         return {}
     origin_of = Origin.at if route.link.reads == NEW else Origin.carried_by
@@ -98,21 +104,20 @@ async def _shown_by_results(route: Route, partitions: set[int]) -> dict[int, int
     }
 
 
-async def _last_origins(route: Route, partitions: set[int]) -> set[Origin]:
-    """Of the results from these partitions, the last that came by way of each input partition."""
+async def _last_origins(route: Route, partitions: set[int], topic: str) -> set[Origin]:
+    """Of the topic's results from these partitions, the last by way of each input partition."""
     link = route.link
     last: dict[tuple[int, int], Origin] = {}
-    for topic in (link.writes, DEAD_LETTERS):
-        async for message in Scan(route.settings, topic):
-            if topic == DEAD_LETTERS and DeadLetter.read(message).stage != link.service:
-                continue
-            if not (origin := Origin.carried_by(message)):
-                continue
-            is_first = link.reads == NEW
-            source = origin.partition if is_first else route.partition_of(link.reads, message.key)
-            if source in partitions:
-                way = source, origin.partition
-                last[way] = max(origin, last.get(way, origin), key=_arrival)
+    async for message in Scan(route.settings, topic):
+        if topic == DEAD_LETTERS and DeadLetter.read(message).stage != link.service:
+            continue
+        if not (origin := Origin.carried_by(message)):
+            continue
+        is_first = link.reads == NEW
+        source = origin.partition if is_first else route.partition_of(link.reads, message.key)
+        if source in partitions:
+            way = source, origin.partition
+            last[way] = max(origin, last.get(way, origin), key=_arrival)
     return set(last.values())
 
 

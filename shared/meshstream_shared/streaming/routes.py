@@ -9,6 +9,7 @@ from aiokafka.partitioner import murmur2
 
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.topics import (
+    BOOKMARKS,
     DEAD_LETTERS,
     ensure_ledger,
     ensure_topics,
@@ -40,7 +41,8 @@ class Route:
 
     @classmethod
     async def ensure(cls, settings: Settings, link: Link) -> Self:
-        counts = await ensure_topics(settings, [link.reads, link.writes, DEAD_LETTERS])
+        # The bookmarks are made here, so that a subscriber needs no right to make a topic.
+        counts = await ensure_topics(settings, [link.reads, link.writes, DEAD_LETTERS, BOOKMARKS])
         await ensure_ledger(settings, link.service, counts[link.reads])
         return cls(settings, link, counts)
 

@@ -7,14 +7,22 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import NoReturn, TypeAlias
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
-from meshstream_shared.errors import OutageError
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_consumer
+from meshstream_shared.streaming.messages import Origin
+from meshstream_shared.streaming.scanning import Scan
 from meshstream_shared.streaming.topic_configs import read_configs
-from meshstream_shared.streaming.topics import INPUT_DAYS, INPUTS, UNTIL_READ, topic_name
+from meshstream_shared.streaming.topics import (
+    DEAD_LETTERS,
+    INPUT_DAYS,
+    INPUTS,
+    NEW,
+    UNTIL_READ,
+    topic_name,
+)
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +58,7 @@ async def _keep_trimmed(
             if read and (read != trimmed or topic in INPUTS):
                 await trim(settings, topic, read)
                 trimmed = read
-        except OutageError as error:
+        except Exception as error:
             if str(error) != complaint:
                 log.warning("Cannot trim %s for now: %s", topic_name(settings, topic), error)
             complaint = str(error)
@@ -68,16 +76,24 @@ async def trim(settings: Settings, topic: str, positions: Positions) -> None:
         if config is None or config.own.get("retention.ms") != UNTIL_READ:
             return
         if topic in INPUTS:
-            async with open_consumer(settings) as consumer:
-                cuts = await _sparing_recent(consumer, cuts)
+            cuts = await _sparing_recent(settings, topic, cuts)
         await admin.delete_records({each: RecordsToDelete(cut) for each, cut in cuts.items()})
 
 
 async def _sparing_recent(
-    consumer: AIOKafkaConsumer, cuts: Mapping[TopicPartition, int]
+    settings: Settings, topic: str, cuts: Mapping[TopicPartition, int]
 ) -> dict[TopicPartition, int]:
+    """The cuts, moved back to keep recent inputs, and older ones that recently became letters."""
     since_ms = int((time.time() - INPUT_DAYS * _DAY_SECONDS) * 1000)
-    recent = await consumer.offsets_for_times(dict.fromkeys(cuts, since_ms))
-    return {
+    async with open_consumer(settings) as consumer:
+        recent = await consumer.offsets_for_times(dict.fromkeys(cuts, since_ms))
+    spared = {
         each: min(cut, recent[each].offset) if recent[each] else cut for each, cut in cuts.items()
     }
+    if topic == NEW:
+        async for letter in Scan(settings, DEAD_LETTERS):
+            if letter.timestamp >= since_ms and (origin := Origin.carried_by(letter)):
+                partition = TopicPartition(topic_name(settings, NEW), origin.partition)
+                if partition in spared:
+                    spared[partition] = min(spared[partition], origin.offset)
+    return spared
