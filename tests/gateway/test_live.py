@@ -250,3 +250,31 @@ def test_before_kafka_first_answers_nothing_is_known(visit):
         expect(page.locator("#verdict")).to_have_text("Not known yet.")
         expect(page.locator("#trouble")).to_contain_text("has not answered yet")
         expect(page.locator("#live-view")).not_to_contain_text(re.compile("Errno|running|None"))
+
+
+def test_a_slow_stage_and_a_scoreboard_that_is_behind_are_named(visit):
+    """The gateway has no broker, so its snapshot is given these two states on the way."""
+    score = {"predicted": 1, "scored": 1, "micro_f": 0.5}
+    standing = {"run": None, "overall": score, "weeks": [], "headings": [], "malignancies": []}
+
+    def answer(route):
+        live = route.fetch().json() | {"trouble": None, "age_seconds": 0, "enriched": 1}
+        live["scores"] = {"standings": [standing]}
+        live["scoreboard"] = {"state": "slow", "reason": "Up to 5,000 records wait."}
+        for stage in live["stages"]:
+            stage["state"] = "running"
+        live["stages"][0] |= {"state": "slow", "reason": "A record has been next for 70 s."}
+        route.fulfill(json=live)
+
+    settings = fresh_settings(f"127.0.0.1:{free_ports(1)[0]}", port=0)
+    with running(settings, "gateway", wait=False) as services:
+        wait_for(lambda: "Cannot reach Kafka" in services.log())
+        with client_of(services) as client:
+            page = visit(client, "live")
+        page.route("**/v1/live", answer)
+        expect(page.locator("#verdict")).to_have_text("Slow: Tokenizer.")
+        expect(page.locator("#reasons")).to_contain_text("next for 70 s")
+        expect(tile(page, "Micro-F of")).to_contain_text(
+            "still catching up. The scoreboard is behind. Up to 5,000 records wait."
+        )
+        page.unroute_all(behavior="wait")

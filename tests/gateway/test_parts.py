@@ -1,11 +1,12 @@
 import json
 
+import pytest
 from aiokafka import TopicPartition
 
 from meshstream.gateway import listeners
 from meshstream.gateway.census import StageCount
 from meshstream.gateway.meter import Meter
-from meshstream.gateway.stage_watch import StageWatch
+from meshstream.gateway.stage_watch import StageWatch, scoreboard_condition
 from meshstream.screening.filters import RecordFilter
 from meshstream.steps import STEPS
 from meshstream_shared.records import Deletion
@@ -44,12 +45,30 @@ def test_no_rate_spans_a_break_in_the_readings_or_a_total_that_starts_again():
     assert [(each.per_second, each.seconds) for each in meter.history()] == [(10, 2)] * 9
 
 
-def test_a_worker_that_lives_and_finishes_nothing_is_stuck():
+@pytest.mark.parametrize(
+    ("worker", "expected"),
+    [
+        (Heartbeat("tokenizer", "a"), ["running", "running", "slow", "slow", "stuck", "running"]),
+        (
+            Heartbeat("tokenizer", "a", "Starting.", connecting=True),
+            ["connecting"] * 4 + ["stuck", "connecting"],
+        ),
+    ],
+)
+def test_a_worker_that_lives_is_stuck_only_after_minutes_on_one_batch(worker, expected):
     watch, queue = StageWatch(STEPS[0]), TopicPartition("new", 0)
     states = []
-    for now, position in ((0, 7), (9, 7), (10, 7), (11, 8)):
-        workers = [Heartbeat("tokenizer", "a")]
-        watch.update(StageCount(position, 0, 0, Waiting(3, True), {queue: position}, workers), now)
+    for now, position in ((0, 7), (9, 7), (10, 7), (299, 7), (300, 7), (301, 8)):
+        watch.update(StageCount(position, 0, 0, Waiting(3, True), {queue: position}, [worker]), now)
         states.append(watch.state(is_fresh=True, heard_all=True))
-    assert [each.state for each in states] == ["running", "running", "stuck", "running"]
-    assert "10 s" in states[2].reason
+    assert [each.state for each in states] == expected
+    assert "300 s" in states[4].reason
+
+
+@pytest.mark.parametrize(
+    ("lag", "obstacle", "state"),
+    [(999, None, "running"), (1000, None, "slow"), (1000, "!", "stuck")],
+)
+def test_a_scoreboard_that_is_far_behind_is_not_called_running(lag, obstacle, state):
+    beat = Heartbeat("scoreboard", "a", obstacle, lag=lag)
+    assert scoreboard_condition([beat], heard_all=True).state == state

@@ -3,6 +3,7 @@ import threading
 
 from deploy.local.kafka import free_ports
 from meshstream_shared.bundle import Bundle
+from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.streaming.heartbeats import beating, open_roster, roll_call
 from tests.support.kafka_fixtures import fresh_settings
 from tests.support.other_client import wait_for
@@ -24,6 +25,15 @@ async def test_a_worker_tells_its_state_and_its_bundle_until_it_is_killed(kafka,
         assert await roll_call(kafka, "tokenizer") == [beat]
         services.process.kill()
         await heard(roster, "tokenizer", lambda beats: not beats)
+
+
+async def test_a_heartbeat_carries_its_own_service_s_lag(kafka):
+    ServiceMetrics("behind").lag.set(12_345)
+    ServiceMetrics("other").lag.set(1)
+    async with open_roster(kafka) as roster:
+        with beating("behind", kafka):
+            (beat,) = await heard(roster, "behind", bool)
+    assert beat.lag == 12_345
 
 
 def test_a_missing_broker_neither_raises_nor_keeps_the_thread():

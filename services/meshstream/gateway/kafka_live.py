@@ -14,7 +14,7 @@ from meshstream.gateway.census import Reading, open_census
 from meshstream.gateway.gauges import StageCollector
 from meshstream.gateway.live import LONGEST_TEXT, Live
 from meshstream.gateway.meter import STALE_SECONDS, TICK_SECONDS
-from meshstream.gateway.stage_watch import StageWatch, condition_of
+from meshstream.gateway.stage_watch import StageWatch, scoreboard_condition
 from meshstream.gateway.views import Condition, Letter, Snapshot, StageState
 from meshstream.scoreboard.summary import Summary
 from meshstream.steps import STEPS
@@ -71,7 +71,7 @@ class KafkaLive(Live):
         longest = max(stages, key=lambda stage: stage.lag)
         scoreboard = Condition("unknown")
         if reading and self._is_fresh():
-            scoreboard = condition_of(reading.scoreboards, self._heard_all())
+            scoreboard = scoreboard_condition(reading.scoreboards, self._heard_all())
         return Snapshot(
             broker=True,
             trouble=self._trouble(),

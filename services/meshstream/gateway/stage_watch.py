@@ -11,7 +11,11 @@ from meshstream.steps import Step
 from meshstream_shared.streaming.backlog import Waiting
 from meshstream_shared.streaming.heartbeats import Heartbeat
 
-_STALL_SECONDS = 10
+_SLOW_SECONDS = 10
+# A healthy worker may take minutes over one batch if it asks NCBI or a search server.
+_STUCK_SECONDS = 300
+# Fewer than this are the traffic of the last few seconds.
+_SCOREBOARD_BACKLOG = 1000
 _STALLS = {
     "running": "A record has been next for {:.0f} s.",
     "connecting": "A record has been next for {:.0f} s, while a worker connects to Kafka.",
@@ -27,6 +31,14 @@ def condition_of(replicas: Sequence[Heartbeat], heard_all: bool) -> Condition:
             return Condition("stuck", each.obstacle)
     # What a client says of a lost broker is for the log, so this has no reason.
     return Condition("connecting" if any(each.connecting for each in replicas) else "running")
+
+
+def scoreboard_condition(replicas: Sequence[Heartbeat], heard_all: bool) -> Condition:
+    condition = condition_of(replicas, heard_all)
+    lag = sum(each.lag for each in replicas)
+    if condition.state == "running" and lag >= _SCOREBOARD_BACKLOG:
+        return Condition("slow", f"Up to {lag:,} records wait.")
+    return condition
 
 
 class StageWatch:
@@ -49,8 +61,11 @@ class StageWatch:
     def state(self, is_fresh: bool, heard_all: bool) -> StageState:
         count = self._count
         condition = condition_of(count.workers, heard_all) if is_fresh else Condition("unknown")
-        if condition.state in _STALLS and self._stalled_seconds >= _STALL_SECONDS:
-            condition = Condition("stuck", _STALLS[condition.state].format(self._stalled_seconds))
+        if stall := _STALLS.get(condition.state):
+            if self._stalled_seconds >= _STUCK_SECONDS:
+                condition = Condition("stuck", stall.format(self._stalled_seconds))
+            elif self._stalled_seconds >= _SLOW_SECONDS and condition.state == "running":
+                condition = Condition("slow", stall.format(self._stalled_seconds))
         return StageState(
             name=self._step.name,
             title=self._step.title,

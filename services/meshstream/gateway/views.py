@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from meshstream.scoreboard.summary import Summary
 
-State: TypeAlias = Literal["running", "connecting", "stuck", "stopped", "unknown"]
+State: TypeAlias = Literal["running", "slow", "connecting", "stuck", "stopped", "unknown"]
 
 
 class Fault(Struct, frozen=True):
@@ -31,7 +31,7 @@ class Converted(Struct, frozen=True):
 
 
 class Condition(Struct, frozen=True):
-    """How a service is doing. A stuck one has a reason."""
+    """How a service is doing. A slow or stuck one has a reason."""
 
     state: State
     reason: str | None = None

@@ -132,10 +132,8 @@ async def _watch(
                 raise keeper.failure
             if cause := app.crash_reason or (starting.done() and starting.exception()):
                 raise OutageError(f"Faust stopped: {cause!r}.")
-            working = starting.done() and not app.rebalancing
-            if working:
-                readiness.ready(KAFKA)
-            else:
+            working = starting.done() and not app.rebalancing and merger.is_placed
+            if not working:
                 readiness.waiting("Joining the group and restoring the table.", KAFKA, logging.INFO)
             async with asyncio.timeout(clients.REQUEST_SECONDS):
                 saved = (await group_offsets(admin, app.conf.id)).get(events)
@@ -143,6 +141,9 @@ async def _watch(
                 merging = await to_merge.count(merger.positions)
                 joining = await to_join.count({events: joined})
             keeper.metrics.lag.set(merging.records + (joining.records if keeper.board else 0))
+            # Not before the count, or its heartbeat would say that it is up to date.
+            if working:
+                readiness.ready(KAFKA)
             reached = (joined, keeper.restored)
             if reached != mark or (working and not joining.records):
                 mark, moved = reached, time.monotonic()

@@ -56,6 +56,12 @@ def own_model() -> str | None:
     return _own_model
 
 
+def own_lag(service: str) -> int:
+    """The records that wait for this replica, as it last counted them."""
+    samples = (sample for family in _LAG.collect() for sample in family.samples)
+    return int(sum(each.value for each in samples if each.labels["service"] == service))
+
+
 def count_fallback(service: str, reason: str, records: int = 1) -> None:
     """Count records that a stage served by its second choice. `reason` is one of a fixed few."""
     _FALLBACKS.labels(service, reason).inc(records)

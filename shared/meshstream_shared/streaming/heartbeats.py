@@ -13,7 +13,7 @@ from aiokafka import AIOKafkaConsumer
 
 from meshstream_shared.errors import OutageError
 from meshstream_shared.runtime.health import readiness
-from meshstream_shared.runtime.metrics import own_model
+from meshstream_shared.runtime.metrics import own_lag, own_model
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import open_producer
 from meshstream_shared.streaming.following import follow
@@ -40,6 +40,8 @@ class Heartbeat(msgspec.Struct, frozen=True, omit_defaults=True):
     model: str | None = None
     """The id of the bundle that it was started with, once that is loaded."""
     leaving: bool = False
+    lag: int = 0
+    """The records that wait in its partitions."""
 
 
 @contextmanager
@@ -107,6 +109,7 @@ class _Sender:
             connecting=readiness.is_connecting,
             model=own_model(),
             leaving=self.leaving.is_set(),
+            lag=own_lag(self._service),
         )
 
 

@@ -4,16 +4,17 @@ import { atMost, bar, html, percent, rate, show, unknown, whole } from "./dom.js
 const BADGES = {
   stopped: "Not running",
   stuck: "Stuck",
+  slow: "Slow",
   connecting: "Connecting",
   unknown: "Unknown",
 };
 const listed = new Intl.ListFormat("en");
 
 export function showStages(view) {
-  const stuck = view.known ? view.stages.filter((stage) => stage.state === "stuck") : [];
+  const delayed = view.known ? view.stages.filter((stage) => stage.reason) : [];
   show("verdict", verdict(view));
   show("stages", view.stages.map((stage) => card(stage, view)));
-  show("reasons", reasons(stuck));
+  show("reasons", reasons(delayed));
 }
 
 function verdict({ stages, bottleneck, broker, enriched, known, age }) {
@@ -35,10 +36,12 @@ function verdict({ stages, bottleneck, broker, enriched, known, age }) {
 }
 
 /** One line for each reason, since stages often share one. */
-function reasons(stuck) {
-  return [...new Set(stuck.map((stage) => stage.reason))].map((reason) => {
-    const titles = stuck.filter((stage) => stage.reason === reason).map((stage) => stage.title);
-    return html("li", { class: "alert" }, html("strong", {}, `${listed.format(titles)}: `), reason);
+function reasons(delayed) {
+  return [...new Set(delayed.map((stage) => stage.reason))].map((reason) => {
+    const stages = delayed.filter((stage) => stage.reason === reason);
+    const titles = listed.format(stages.map((stage) => stage.title));
+    const tone = stages[0].state === "stuck" ? "alert" : "muted";
+    return html("li", { class: tone }, html("strong", {}, `${titles}: `), reason);
   });
 }
 

@@ -3,6 +3,7 @@ import { ago, atMost, counted, html, moment, rate, show, whole } from "./dom.js"
 
 const SCOREBOARD = {
   stopped: "The scoreboard is not running.",
+  slow: "The scoreboard is behind.",
   connecting: "The scoreboard is connecting.",
   stuck: "The scoreboard is held up.",
   unknown: "The scoreboard has not been heard yet.",
@@ -14,7 +15,9 @@ export const trafficName = ({ run }) => (run === null ? "Real traffic" : `Simula
 export function scoreWarning({ scoreboard, scores_time }) {
   if (scoreboard.state === "running") return null;
   const cause = [SCOREBOARD[scoreboard.state], scoreboard.reason].filter(Boolean).join(" ");
-  return { cause, age: `as of ${moment(scores_time)}` };
+  // Scores that are catching up change all the time, so the last change says nothing of their age.
+  const age = scoreboard.state === "slow" ? "still catching up" : `as of ${moment(scores_time)}`;
+  return { cause, age };
 }
 
 export function showTiles(view, standing) {
@@ -40,7 +43,7 @@ function scoreTile(view, standing) {
   const value = micro_f?.toFixed(3) ?? "–";
   const warning = scoreWarning(view);
   if (!warning) return tile(view, name, value, basis, scored > 0);
-  const last = scored ? `was ${value}, ${warning.age}` : `no answers ${warning.age}`;
+  const last = scored ? `was ${value}, ${warning.age}` : `no answers, ${warning.age}`;
   if (!view.known) return card("unknown", name, "Unknown", "", last);
   return card("old-score", name, value, basis, `Old, ${warning.age}. ${warning.cause}`);
 }
