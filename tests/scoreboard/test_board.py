@@ -10,7 +10,7 @@ from meshstream.scoreboard.board import Board
 from meshstream.scoreboard.events import Answered, Failed, Predicted, Prediction
 from meshstream.scoreboard.gauges import ScoreCollector
 from meshstream_shared.errors import RecordError
-from meshstream_shared.records import Citation, Enriched, Malignancy
+from meshstream_shared.records import Citation, Deletion, Enriched, Malignancy
 from tests.support import corpus
 
 ids = st.sampled_from("abcde")
@@ -92,13 +92,34 @@ def test_runs_are_kept_apart_and_prometheus_sees_the_latest_and_real_traffic():
 
 def test_a_dead_letter_is_wholly_missed_unless_its_citation_has_a_result():
     letters = [b'{"id": "%s", "title": "Asthma", "batch": "1"}' % name for name in (b"a", b"b")]
-    history = [*(Failed.of(letter, 0) for letter in letters), predicted("a")]
+    history = [*(Failed.of(letter, 0, (1, 0)) for letter in letters), predicted("a")]
     answers = [Answered(name, 0, ["D1"]) for name in "ab"]
     for order in permutations(history + answers):
         (week,) = board_of(order).summary().standings[0].weeks
         assert (week.scored, week.failed, week.micro_precision, week.micro_recall) == (2, 1, 1, 0.5)
     for letter in (None, b"not JSON", b'{"id": "a", "deleted": true}'):
-        assert Failed.of(letter, 0) is None
+        assert Failed.of(letter, 0, (1, 0)) is None
+
+
+@pytest.mark.parametrize(
+    ("arrival", "missed"), [((4, 9), 0), ((5, 6), 0), ((5, 8), 1), ((6, 0), 1)]
+)
+def test_a_dead_letter_counts_only_after_a_deletion_whichever_is_read_first(arrival, missed):
+    results = [predicted("a"), Predicted.of(Deletion(id="a", deleted=True), 9, (5, 7))]
+    letter = Failed.of(b'{"id": "a", "title": "Asthma"}', 8, arrival)
+    for place in range(3):
+        history, table = [*results[:place], letter, *results[place:]], {}
+        for event in history:
+            board_of([event], table=table)
+        standings = board_of([Answered("a", 0, ["D1"])], table=table).summary().standings
+        assert [each.overall.failed for each in standings] == [1] * missed
+
+
+def test_deletions_are_remembered_within_the_capacity():
+    table = {}
+    deletions = [Predicted(str(number), 0, None, (1, number)) for number in range(50)]
+    board = board_of([predicted("kept"), *deletions], capacity=10, table=table)
+    assert (len(table), board.summary().standings[0].overall.predicted) == (11, 1)
 
 
 def test_a_table_of_the_first_release_opens():

@@ -40,11 +40,11 @@ def abort(kafka, records):
 def test_its_figures_survive_sigkill_and_equal_evaluates(
     kafka, serve, pipeline, bundle, vocabulary_file, tmp_path
 ):
-    chance = random.Random(0)
+    rng = random.Random(0)
     enriched = list(pipeline.stream(corpus.citations(300, first_pmid=9_001)))
     names = [each.name for each in corpus.VOCABULARY]
     gold = [
-        replace(each, mesh=[*each.mesh[1:], chance.choice(names)])
+        replace(each, mesh=[*each.mesh[1:], rng.choice(names)])
         for each in corpus.citations(300, first_pmid=9_001)
     ]
     settings = {"model": str(bundle), "session_seconds": 4}

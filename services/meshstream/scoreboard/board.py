@@ -6,11 +6,19 @@ repeated event changes nothing, and no crash can leave the two at odds.
 
 from collections import OrderedDict, defaultdict
 from collections.abc import MutableMapping
+from typing import Self
 
 import msgspec
 from msgspec.structs import replace
 
-from meshstream.scoreboard.events import Event, Failed, Predicted, Prediction
+from meshstream.scoreboard.events import (
+    UNKNOWN_ARRIVAL,
+    Arrival,
+    Event,
+    Failed,
+    Predicted,
+    Prediction,
+)
 from meshstream.scoreboard.summary import Summary
 from meshstream.scoreboard.totals import Totals
 from meshstream_shared.mesh.vocabulary import Vocabulary
@@ -19,9 +27,28 @@ RUNS_SHOWN = 5
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True):
+    """Results and letters are kept apart, so it cannot matter which topic is read first."""
+
     time_ms: int = 0
-    prediction: Prediction | None = None
+    result: Prediction | None = None
     answer: list[str] | None = None
+    letter: Failed | None = None
+    deleted: Arrival = UNKNOWN_ARRIVAL
+
+    @property
+    def prediction(self) -> Prediction | None:
+        """A letter counts only for an id that has no result, and was not deleted after it."""
+        if self.result is None and self.letter and self.letter.arrival > self.deleted:
+            return self.letter.prediction
+        return self.result
+
+    def after(self, event: Event) -> Self:
+        if isinstance(event, Predicted):
+            return replace(self, result=event.prediction, deleted=max(self.deleted, event.deleted))
+        if isinstance(event, Failed):
+            is_outdated = self.letter and self.letter.arrival > event.arrival
+            return self if is_outdated else replace(self, letter=event)
+        return replace(self, answer=event.answer)
 
     @property
     def halves(self) -> tuple[bool, bool]:
@@ -48,18 +75,12 @@ class Board:
     def apply(self, event: Event) -> None:
         key = event.id.encode()
         old = _decode(self._table[key]) if key in self._table else Entry()
-        if isinstance(event, Predicted):
-            new = replace(old, prediction=event.prediction)
-        elif isinstance(event, Failed):
-            # A result outranks a letter, so it cannot matter which of their topics is read first.
-            new = replace(old, prediction=old.prediction or event.prediction)
-        else:
-            new = replace(old, answer=event.answer)
+        new = old.after(event)
         if new == old:
             return
-        if any(old.halves):
+        if key in self._table:
             self._withdraw(key, old)
-        if not any(new.halves):
+        if new == Entry(new.time_ms):
             del self._table[key]
             return
         new = replace(new, time_ms=event.time_ms)

@@ -24,6 +24,10 @@ _MOST_MALIGNANCIES = 20
 _LONGEST_NAME = 80
 _PLURAL = re.compile("(?<=oma|mor|our|cer|asm|mia)s$")
 
+Arrival: TypeAlias = tuple[int, int]
+"""The time and offset of an input. Unlike the time of its result, they put inputs in order."""
+UNKNOWN_ARRIVAL: Arrival = (0, 0)
+
 
 class Prediction(Struct, frozen=True, array_like=True):
     run: str | None
@@ -40,11 +44,12 @@ class Predicted(Struct, frozen=True, array_like=True, tag=0):
     time_ms: int
     prediction: Prediction | None
     """None withdraws the earlier one."""
+    deleted: Arrival = UNKNOWN_ARRIVAL
 
     @classmethod
-    def of(cls, record: OutputRecord, time_ms: int) -> Self:
+    def of(cls, record: OutputRecord, time_ms: int, arrival: Arrival = UNKNOWN_ARRIVAL) -> Self:
         if isinstance(record, Deletion):
-            return cls(record.id, time_ms, None)
+            return cls(record.id, time_ms, None, arrival)
         run, week = _run_and_week(record, time_ms)
         headings = [heading.ui for heading in record.headings]
         malignancies = dict.fromkeys(
@@ -74,14 +79,15 @@ class Failed(Struct, frozen=True, array_like=True, tag=2):
     id: str
     time_ms: int
     prediction: Prediction
+    arrival: Arrival = UNKNOWN_ARRIVAL
 
     @classmethod
-    def of(cls, letter: bytes | None, time_ms: int) -> Self | None:
+    def of(cls, letter: bytes | None, time_ms: int, arrival: Arrival) -> Self | None:
         """None for a letter that holds no citation."""
         with suppress(RecordError):
             if isinstance(record := decode_record(letter or b""), Citation):
                 run, week = _run_and_week(record, time_ms)
-                return cls(record.id, time_ms, Prediction(run, week, [], [], failed=True))
+                return cls(record.id, time_ms, Prediction(run, week, [], [], failed=True), arrival)
         return None
 
 

@@ -9,14 +9,15 @@ import logging
 import msgspec
 from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 
-from meshstream.scoreboard.events import Answered, Event, Failed, Predicted
+from meshstream.scoreboard.events import Answered, Arrival, Event, Failed, Predicted
 from meshstream.scoreboard.gauges import SKIPPED
 from meshstream_shared.errors import RecordError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.bookmarks import trimming_behind_readers
-from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_producer
-from meshstream_shared.streaming.messages import read_input, read_output
+from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_producer
+from meshstream_shared.streaming.group_offsets import group_offsets
+from meshstream_shared.streaming.messages import Origin, read_input, read_output
 from meshstream_shared.streaming.readers import BATCH_SIZE, Group, open_reader
 from meshstream_shared.streaming.topics import (
     DEAD_LETTERS,
@@ -37,20 +38,24 @@ class Merger:
     def __init__(self, settings: Settings, vocabulary: Vocabulary | None) -> None:
         self.positions: dict[TopicPartition, int] = {}
         """How far it has merged each of its partitions."""
+        self.is_placed = False
+        """Whether it knows those positions yet."""
         self._settings = settings
         self._vocabulary = vocabulary
 
     async def run(self) -> None:
         """At least once and in order, which is all that the board needs."""
         settings = self._settings
+        group = Group(group_name(settings, _NAME), _NAME)
+        await _skip_letters_before_upgrade(settings, group)
         async with (
             open_producer(settings) as producer,
-            open_reader(settings, SOURCES, Group(group_name(settings, _NAME), _NAME)) as reader,
+            open_reader(settings, SOURCES, group) as reader,
             trimming_behind_readers(settings, INDEXED),
         ):
             while True:
                 messages = await reader.take(BATCH_SIZE, wait_ms=500)
-                self.positions = reader.positions
+                self.positions, self.is_placed = reader.positions, True
                 async with asyncio.timeout(REQUEST_SECONDS):
                     await self._forward(messages, producer)
 
@@ -66,9 +71,10 @@ class Merger:
     def _read(self, message: ConsumerRecord) -> Event | None:
         try:
             if message.topic == topic_name(self._settings, ENRICHED):
-                return Predicted.of(read_output(message.key, message.value), message.timestamp)
+                result = read_output(message.key, message.value)
+                return Predicted.of(result, message.timestamp, _arrival(message))
             if message.topic == topic_name(self._settings, DEAD_LETTERS):
-                return Failed.of(message.value, message.timestamp)
+                return Failed.of(message.value, message.timestamp, _arrival(message))
             record = read_input(message.key, message.value)
             return Answered.of(record, message.timestamp, self._vocabulary)
         except (RecordError, ValueError, OverflowError) as error:
@@ -76,3 +82,17 @@ class Merger:
             place = f"{message.topic}, partition {message.partition}, offset {message.offset}"
             log.warning("Skipped %s: %.300s", place, error)
             return None
+
+
+def _arrival(message: ConsumerRecord) -> Arrival:
+    origin = Origin.carried_by(message) or Origin.at(message)
+    return origin.received_ms, origin.offset
+
+
+async def _skip_letters_before_upgrade(settings: Settings, group: Group) -> None:
+    """Release 0.1 read no letters and kept no deletions, so its letters may be of deleted ids."""
+    async with open_admin(settings) as admin:
+        topics = {each.topic for each in await group_offsets(admin, group.id)}
+    if topics and topic_name(settings, DEAD_LETTERS) not in topics:
+        async with open_reader(settings, [DEAD_LETTERS], group, from_beginning=False):
+            log.info("Dead letters are scored from now on.")
