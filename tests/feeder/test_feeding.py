@@ -133,6 +133,17 @@ def test_a_later_run_s_record_without_a_version_always_counts(kafka, tmp_path):
     assert state(kafka) == {1: "corrected"}
 
 
+@pytest.mark.parametrize("named_as_nlm", [True, False])
+def test_versions_hold_across_the_files_of_one_run(kafka, tmp_path, named_as_nlm):
+    records = [paper(1, "third", version=3), paper(1, "second", version=2)]
+    records.append(paper(1, version=2, deleted=True))
+    paths = [write_pubmed(tmp_path, f"26n000{n}", [each]) for n, each in enumerate(records, 1)]
+    if not named_as_nlm:
+        paths = [path.rename(tmp_path / f"other-{path.name}") for path in paths]
+    feed(kafka, *paths)
+    assert (state(kafka), len(read(kafka, "new"))) == ({1: "third"}, 1)
+
+
 def test_feeders_take_turns(kafka, files, monkeypatch):
     said = queue.Queue()
     monkeypatch.setattr(feeding, "say", said.put)

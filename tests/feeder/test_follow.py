@@ -8,18 +8,20 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
+from confluent_kafka.admin import AdminClient
 
 from meshstream.feeder import follow
-from meshstream.feeder.feeding import feed_files
+from meshstream.feeder.feeding import Feeder, feed_files, open_feeder
 from meshstream.feeder.places import feed_folder
 from meshstream.nlm import mirror
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.runtime.metrics import ServiceMetrics
+from meshstream_shared.streaming.topics import topic_name
 from tests.support import corpus
 from tests.support.commands import MESHSTREAM
 from tests.support.kafka_fixtures import environment, fresh_settings
 from tests.support.nlm_fixtures import Reply, pubmed_xml, write_pubmed
-from tests.support.other_client import read, wait_for
+from tests.support.other_client import client_config, read, wait_for
 from tests.support.reference import ROOT
 
 
@@ -186,6 +188,30 @@ def test_the_released_feeder_s_place_is_taken_over(nlm, settings, tmp_path):
     nlm.publish("updatefiles", "26n1340", [paper(1, version=2)])
     catch_up(settings)
     assert fed(settings) == [7, 8, 1, 1]
+
+
+def test_a_place_is_retired_once_committed_and_a_fresh_start_ignores_it(settings, monkeypatch):
+    def had():
+        with open_feeder(settings, pytest.fail, lambda _: None) as feeder:
+            return len(feeder.history.topics["new"].files)
+
+    def fail(_):
+        raise OutageError("away")
+
+    folder = asyncio.run(feed_folder(settings))
+    folder.mkdir(parents=True)
+    shutil.copy(ROOT / "tests/stored/place-1.json", folder / "place.json")
+    with monkeypatch.context() as patch:
+        patch.setattr(Feeder, "commit", fail)
+        with pytest.raises(OutageError):
+            had()
+    assert had() == 1336
+    assert [each.name for each in folder.iterdir()] == ["place.adopted.json"]
+    admin = AdminClient(client_config(settings))
+    (deleted,) = admin.delete_topics([topic_name(settings, "feeds")]).values()
+    deleted.result()
+    wait_for(lambda: topic_name(settings, "feeds") not in admin.list_topics(timeout=10).topics)
+    assert had() == 0
 
 
 @contextmanager

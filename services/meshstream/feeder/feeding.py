@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import asynccontextmanager, contextmanager
-from itertools import filterfalse
 from pathlib import Path
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from meshstream.feeder.history import History, State
-from meshstream.feeder.places import adopt_place
+from meshstream.feeder.places import adopt_place, feed_folder
 from meshstream.feeder.turns import NAME, take_turn
 from meshstream_shared.errors import RecordError
 from meshstream_shared.formats.nlm_order import PubmedFile
@@ -21,7 +20,6 @@ from meshstream_shared.formats.reading import (
     read_file,
     read_records,
 )
-from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.records import InputRecord
 from meshstream_shared.runtime.batching import batched
 from meshstream_shared.runtime.progress import say, tracked
@@ -51,7 +49,7 @@ def feed(
         portal.wrap_async_context_manager(open_publisher(settings)) as publisher,
     ):
         sender = _Sender(publisher, portal.call(History.load, settings), on_fault)
-        for batch in batched(filterfalse(Versions().is_superseded, records), at_once):
+        for batch in batched(records, at_once):
             portal.call(sender.send, batch, to)
     return sender.report(to)
 
@@ -122,14 +120,13 @@ class Feeder:
         self.history = sender.history
         self._portal = portal
         self._on_fault = on_fault
-        self._versions = Versions()
 
     def feed(self, path: Path, to: Sequence[str]) -> None:
         """Send one file. If it is damaged, send what comes before that, and raise."""
         file = PubmedFile.named(path.name)
         histories = [self.history.topics[topic] for topic in to]
         records = tracked(read_file(path, self._on_fault, say), f"Feeding {path.name}")
-        for batch in _batches(filterfalse(self._versions.is_superseded, records)):
+        for batch in _batches(records):
             if file:
                 for history in histories:
                     history.begin(file)
@@ -174,14 +171,12 @@ def open_feeder(settings: Settings, on_fault: Listener, on_wait: Listener) -> It
     async def open_sender() -> AsyncIterator[_Sender]:
         async with take_turn(settings, on_wait), open_publisher(settings, NAME) as publisher:
             # Only now that the last feeder is fenced is the history final.
-            history = await History.load(settings)
-            await adopt_place(settings, history)
-            yield _Sender(publisher, history, on_fault)
+            yield _Sender(publisher, await History.load(settings), on_fault)
 
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(open_sender()) as sender,
     ):
         feeder = Feeder(portal, sender, on_fault)
-        feeder.commit()
+        adopt_place(portal.call(feed_folder, settings), feeder.history, feeder.commit)
         yield feeder

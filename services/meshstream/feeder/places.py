@@ -1,6 +1,7 @@
 """The feeder's folder, and the `place.json` in which release 0.1.0 kept its place there."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -27,11 +28,23 @@ async def feed_folder(settings: Settings) -> Path:
     return settings.home / "feed" / f"{settings.topic_prefix}-{digest[:8]}"
 
 
-async def adopt_place(settings: Settings, history: History) -> None:
-    """Add what this machine's file says to the history, once."""
-    place = await _read_place(settings)
-    if place is None or history.marks.get("adopted") == place.last:
+def adopt_place(folder: Path, history: History, commit: Callable[[], None]) -> None:
+    """Move what this machine's file says into the history, and retire the file.
+
+    Left as it was, it would be adopted again whenever the history is deleted to start afresh.
+    """
+    path = folder / "place.json"
+    if not path.exists():
         return
+    place = _read_place(path)
+    # The mark is there already if a feeder died between the commit and the renaming.
+    if history.marks.get("adopted") != place.last:
+        _add_to_history(place, history)
+        commit()
+    path.replace(folder / "place.adopted.json")
+
+
+def _add_to_history(place: _Place, history: History) -> None:
     history.mark("adopted", place.last)
     start = history.marks.get("start", place.last.following)
     history.mark("start", min(start, place.last.following))
@@ -46,9 +59,8 @@ async def adopt_place(settings: Settings, history: History) -> None:
                 topic.set_version(identifier, version)
 
 
-async def _read_place(settings: Settings) -> _Place | None:
-    path = await feed_folder(settings) / "place.json"
+def _read_place(path: Path) -> _Place:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=_Place) if path.exists() else None
+        return msgspec.json.decode(path.read_bytes(), type=_Place)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise MeshstreamError(f"{path} is damaged ({error}). Remove it to start afresh.") from error

@@ -5,10 +5,11 @@ import random
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from aiokafka.errors import KafkaError, for_code
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import for_code
 
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_consumer
+from meshstream_shared.streaming.clients import open_admin, open_consumer, with_retries
 from meshstream_shared.streaming.topics import FEEDS, ensure_topics, group_name, topic_name
 
 NAME = "feeder"
@@ -44,16 +45,13 @@ async def take_turn(settings: Settings, on_wait: Callable[[str], None]) -> Async
 
 
 async def _count_members(settings: Settings, group: str) -> int:
-    async with open_admin(settings) as admin, asyncio.timeout(REQUEST_SECONDS):
-        while True:
-            try:
-                (reply,) = await admin.describe_consumer_groups([group])
-                (described,) = reply.to_object()["groups"]
-                if code := described["error_code"]:
-                    raise for_code(code)(group)
-                return len(described["members"])
-            except KafkaError as error:
-                # A cluster has no coordinator until it is first asked for one.
-                if not error.retriable:
-                    raise
-                await asyncio.sleep(0.2)
+    async with open_admin(settings) as admin:
+        return await with_retries(lambda: _ask_member_count(admin, group))
+
+
+async def _ask_member_count(admin: AIOKafkaAdminClient, group: str) -> int:
+    (reply,) = await admin.describe_consumer_groups([group])
+    (described,) = reply.to_object()["groups"]
+    if code := described["error_code"]:
+        raise for_code(code)(group)
+    return len(described["members"])

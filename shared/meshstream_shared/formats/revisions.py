@@ -1,6 +1,6 @@
 """What is left of a stream of records once its revisions and deletions are applied."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import filterfalse
 
 from meshstream_shared.records import Citation, Deletion, InputRecord
@@ -20,9 +20,9 @@ def current_citations(records: Iterable[InputRecord]) -> list[Citation]:
 class Versions:
     """Follows a stream, so that an old version of a paper never replaces or deletes a newer one."""
 
-    def __init__(self, highest: Mapping[str, int] | None = None) -> None:
+    def __init__(self) -> None:
         # Nearly every paper has one version; leaving those out keeps memory flat.
-        self.highest = dict(highest or {})
+        self.highest: dict[str, int] = {}
 
     def is_superseded(self, record: InputRecord) -> bool:
         """Note the record, and say whether a higher version of it came earlier.

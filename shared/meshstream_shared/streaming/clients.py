@@ -5,7 +5,7 @@ import logging
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
@@ -22,6 +22,9 @@ REQUEST_SECONDS = 40
 CLOSE_SECONDS = 3
 RETRY_SECONDS = 1
 LARGEST_MESSAGE = 8 << 20
+_ASK_AGAIN_SECONDS = 0.1
+
+_Answer = TypeVar("_Answer")
 
 # With no handler, Python would print aiokafka's every retry over a command's own message.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
@@ -76,6 +79,18 @@ def outages(settings: Settings) -> Iterator[None]:
         yield
     except (KafkaError, TimeoutError) as error:
         raise OutageError(f"Kafka at {settings.broker} failed: {_cause(error)}.") from error
+
+
+async def with_retries(request: Callable[[], Awaitable[_Answer]]) -> _Answer:
+    """Ask again while the error is a passing one, as when a coordinator is new or has moved."""
+    async with asyncio.timeout(REQUEST_SECONDS):
+        while True:
+            try:
+                return await request()
+            except KafkaError as error:
+                if not error.retriable:
+                    raise
+            await asyncio.sleep(_ASK_AGAIN_SECONDS)
 
 
 def _cause(error: BaseException) -> str:

@@ -1,16 +1,12 @@
 """A consumer group's offsets, as Kafka itself keeps them."""
 
-import asyncio
-
 from aiokafka import TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaError, for_code
+from aiokafka.errors import for_code
 from aiokafka.protocol.commit import OffsetFetchRequest
 from aiokafka.structs import OffsetAndMetadata
 
-from meshstream_shared.streaming.clients import REQUEST_SECONDS
-
-_RETRY_SECONDS = 0.1
+from meshstream_shared.streaming.clients import with_retries
 
 
 async def group_offsets(
@@ -21,14 +17,7 @@ async def group_offsets(
     aiokafka's own calls ignore the reply's error code. So they take a coordinator that has moved,
     or is still loading after a pause, for a group that never committed.
     """
-    async with asyncio.timeout(REQUEST_SECONDS):
-        while True:
-            try:
-                return await _fetch(admin, group)
-            except KafkaError as error:
-                if not error.retriable:
-                    raise
-            await asyncio.sleep(_RETRY_SECONDS)
+    return await with_retries(lambda: _fetch(admin, group))
 
 
 async def _fetch(admin: AIOKafkaAdminClient, group: str) -> dict[TopicPartition, OffsetAndMetadata]:
