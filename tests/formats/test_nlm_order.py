@@ -47,6 +47,7 @@ def test_folders_are_merged_in_nlm_s_order(chosen):
         ({"baseline": "26n0001 27n0001", "updates": "26n0002 27n0002"}, "27n0001 27n0002"),
         ({"a": "26n0001 26n0002", "b": "27n0001 27n0002"}, "27n0001 27n0002"),
         ({"baseline": "26n1333 26n1334 27n1399 27n1400"}, "27n1399 27n1400"),
+        ({"updates": "26n0003 26n0004", "b": "27n0001 27n0002"}, "27n0001 27n0002"),
         ({"baseline": "25n0001 26n0001 26n0002 27n0001"}, "26n0001 26n0002 27n0001"),
     ],
 )
@@ -60,6 +61,14 @@ def test_a_newer_baseline_supersedes_older_files(chosen, folders, read):
 def test_part_of_a_baseline_supersedes_nothing(chosen, newer):
     files, notices = chosen(baseline=f"26n0001 26n0002 {newer}", updates="26n0003")
     assert files == f"26n0001 26n0002 26n0003 {newer}"
+    assert "partly downloaded" in notices
+
+
+@pytest.mark.parametrize("folder", ["pubmed", "baseline"])
+@pytest.mark.parametrize("newer", ["26n0001", "26n0001 26n0002 26n0003"])
+def test_nor_do_a_baseline_s_first_files_replace_an_older_one_s_last(chosen, folder, newer):
+    files, notices = chosen(**{folder: f"25n1273 25n1274 {newer}"})
+    assert files == f"25n1273 25n1274 {newer}"
     assert "partly downloaded" in notices
 
 

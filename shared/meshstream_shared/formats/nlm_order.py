@@ -62,8 +62,7 @@ def superseded(paths: Iterable[Path], on_notice: Callable[[str], None]) -> set[P
         if not older:
             break
         newer = f"The {year} baseline ({in_spans(files[path] for path in baselines[year])})"
-        size = max((len(baselines[each]) for each in baselines if each < year), default=0)
-        if _looks_whole({path: files[path] for path in baselines[year]}, size):
+        if _looks_whole({path: files[path] for path in baselines[year]}, older, baselines):
             on_notice(
                 f"{newer} supersedes {in_spans(older.values())}. Those are left out; to read "
                 "them too, name the files and not their folder."
@@ -90,10 +89,24 @@ def _baselines(files: dict[Path, PubmedFile]) -> dict[int, list[Path]]:
     return dict(baselines)
 
 
-def _looks_whole(baseline: dict[Path, PubmedFile], earlier_size: int) -> bool:
+def _looks_whole(
+    baseline: dict[Path, PubmedFile],
+    older: dict[Path, PubmedFile],
+    baselines: dict[int, list[Path]],
+) -> bool:
     """Nothing says where a baseline ends, but PubMed only grows."""
     files = set(baseline.values())
-    return len(files) >= earlier_size and _is_unbroken(files) and not _is_downloading(baseline)
+    for year in {file.year for file in older.values()}:
+        if year in baselines:
+            earlier = {older[path] for path in baselines[year]}
+            end = max(earlier).number
+        else:
+            # These may be a baseline's last files, or the updates that follow its end.
+            earlier = {file for file in older.values() if file.year == year}
+            end = min(earlier).number - 1
+        if len(files) < len(earlier) or max(files).number < end:
+            return False
+    return _is_unbroken(files) and not _is_downloading(baseline)
 
 
 def _is_unbroken(files: Collection[PubmedFile]) -> bool:
