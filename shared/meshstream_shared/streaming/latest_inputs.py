@@ -28,7 +28,7 @@ def scratch_database(table: str) -> sqlite3.Connection:
 
 
 class LatestInputs:
-    """Each id's last input in each partition of the input topic, from `starts` on."""
+    """Each id's highest offset and latest time in each input partition, from `starts` on."""
 
     def __init__(self, settings: Settings, starts: Mapping[int, int] | None = None) -> None:
         self.searched = dict(starts or {})
@@ -49,18 +49,23 @@ class LatestInputs:
     def note(self, identifier: str, origin: Origin) -> None:
         self._database.execute(
             "INSERT INTO inputs VALUES (?, ?, ?, ?) ON CONFLICT (id, part) DO UPDATE "
-            "SET position = excluded.position, received = excluded.received "
-            "WHERE excluded.position > position",
+            "SET position = max(position, excluded.position), "
+            "received = max(received, excluded.received)",
             (identifier, *origin),
         )
 
     def has_later(self, identifier: str, than: Origin) -> bool:
-        """Between partitions only time can tell, and a tie counts as later."""
+        """Between partitions only time can tell, and a tie counts as later.
+
+        Within one, time counts too, since a topic that was made again restarts its offsets.
+        """
         rows = self._database.execute(
             "SELECT part, position, received FROM inputs WHERE id = ?", (identifier,)
         )
         return any(
-            offset > than.offset if partition == than.partition else received >= than.received_ms
+            (offset > than.offset or received > than.received_ms)
+            if partition == than.partition
+            else received >= than.received_ms
             for partition, offset, received in rows
         )
 
