@@ -34,12 +34,12 @@ class Bookmark(msgspec.Struct, frozen=True, kw_only=True):
         return f"{self.reader} {self.topic} {self.partition}".encode()
 
 
-_decode = msgspec.json.Decoder(Bookmark).decode
+decode_bookmark = msgspec.json.Decoder(Bookmark).decode
 
 
 async def read_bookmarks(settings: Settings) -> list[Bookmark]:
     latest = {message.key: message.value async for message in Scan(settings, BOOKMARKS)}
-    return [_decode(value) for value in latest.values() if value]
+    return [decode_bookmark(value) for value in latest.values() if value]
 
 
 async def write_bookmarks(
