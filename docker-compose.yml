@@ -38,7 +38,7 @@ x-lasting: &lasting
     driver: local
 
 x-image: &image
-  image: meshstream:0.1.0
+  image: meshstream:0.2.0.dev0
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]

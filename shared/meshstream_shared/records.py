@@ -42,7 +42,7 @@ class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Withdraws whatever was sent earlier under this id, unless that has a higher `version`."""
+    """Withdraws what was sent earlier under this id. Only files and `feed` heed its `version`."""
 
     id: str
     pmid: str | None = None

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -40,7 +41,7 @@ def test_no_password_has_a_default(secret):
 def test_every_service_is_pinned_watched_restarted_and_on_loopback(services):
     assert set(services) == {*OWN, "setup", "kafka", "elasticsearch", "prometheus", "grafana"}
     for name, service in services.items():
-        assert re.search(r":v?\d+\.\d+\.\d+$", service["image"]), name
+        assert re.search(r":v?\d+\.\d+\.\d+(\.dev\d+)?$", service["image"]), name
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", ())), name
         assert any(volume["type"] == "volume" for volume in service["volumes"]), name
         assert all(Path(v["source"]).is_dir() for v in service["volumes"] if v["type"] == "bind")
@@ -68,6 +69,12 @@ def test_every_variable_is_a_setting(services):
     given = {name for each in services.values() for name in each.get("environment", ())}
     known = {f"MESHSTREAM_{name.upper()}" for name in Settings.model_fields}
     assert {name for name in given if name.startswith("MESHSTREAM_")} <= known
+
+
+def test_the_image_is_tagged_with_the_project_s_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    compose = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
+    assert compose["x-image"]["image"] == f"meshstream:{project['version']}"
 
 
 def test_the_image_is_pinned_and_not_root_and_gets_no_secret():

@@ -27,7 +27,10 @@ class KafkaSettings(BaseModel):
         None, ge=1, description="Partitions of the two input topics. New topics get 1."
     )
     replication: int | None = Field(
-        None, ge=1, description="Copies of each new topic: one per broker, up to 3, if not set."
+        None,
+        ge=1,
+        description="Copies of each new topic. If not set: 3, or more if that is the cluster's "
+        "default, and fewer only in a smaller cluster.",
     )
     batch_size: int = Field(1024, ge=1, description="The most records that a worker takes at once.")
     session_seconds: float = Field(
