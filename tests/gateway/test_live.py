@@ -271,7 +271,7 @@ def test_a_slow_stage_and_a_scoreboard_that_is_behind_are_named(visit):
         wait_for(lambda: "Cannot reach Kafka" in services.log())
         with client_of(services) as client:
             page = visit(client, "live")
-        page.route("**/v1/live", answer)
+        page.route(re.compile("/v1/live"), answer)
         expect(page.locator("#verdict")).to_have_text("Slow: Tokenizer.")
         expect(page.locator("#reasons")).to_contain_text("next for 70 s")
         expect(tile(page, "Micro-F of")).to_contain_text(

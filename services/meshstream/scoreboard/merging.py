@@ -14,16 +14,28 @@ from meshstream.scoreboard.gauges import SKIPPED
 from meshstream_shared.errors import RecordError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.settings import Settings
-from meshstream_shared.streaming.bookmarks import trimming_behind_readers
-from meshstream_shared.streaming.clients import REQUEST_SECONDS, open_admin, open_producer
+from meshstream_shared.streaming.bookmarks import (
+    Bookmark,
+    read_bookmarks,
+    trimming_behind_readers,
+    write_bookmarks,
+)
+from meshstream_shared.streaming.clients import (
+    REQUEST_SECONDS,
+    open_admin,
+    open_consumer,
+    open_producer,
+)
 from meshstream_shared.streaming.group_offsets import group_offsets
 from meshstream_shared.streaming.messages import Origin, read_input, read_output
 from meshstream_shared.streaming.readers import BATCH_SIZE, Group, open_reader
+from meshstream_shared.streaming.topic_ids import topic_id
 from meshstream_shared.streaming.topics import (
     DEAD_LETTERS,
     ENRICHED,
     INDEXED,
     SCORES_EVENTS,
+    ensure_topics,
     group_name,
     topic_name,
 )
@@ -91,8 +103,25 @@ def _arrival(message: ConsumerRecord) -> Arrival:
 
 async def _skip_letters_before_upgrade(settings: Settings, group: Group) -> None:
     """Release 0.1 read no letters and kept no deletions, so its letters may be of deleted ids."""
-    async with open_admin(settings) as admin:
-        topics = {each.topic for each in await group_offsets(admin, group.id)}
-    if topics and topic_name(settings, DEAD_LETTERS) not in topics:
-        async with open_reader(settings, [DEAD_LETTERS], group, from_beginning=False):
-            log.info("Dead letters are scored from now on.")
+    name = topic_name(settings, DEAD_LETTERS)
+    if any(each.group == group.id for each in await read_bookmarks(settings)):
+        return
+    async with open_admin(settings) as admin, open_consumer(settings) as consumer:
+        if not await group_offsets(admin, group.id):
+            return
+        count = (await ensure_topics(settings, [DEAD_LETTERS]))[DEAD_LETTERS]
+        ends = await consumer.end_offsets([TopicPartition(name, n) for n in range(count)])
+        identity = await topic_id(admin, name)
+    bookmarks = [
+        Bookmark(
+            reader=group.reader,
+            group=group.id,
+            topic=name,
+            topic_id=identity,
+            partition=each.partition,
+            offset=end,
+        )
+        for each, end in ends.items()
+    ]
+    async with open_producer(settings) as producer:
+        await write_bookmarks(settings, producer, bookmarks)
