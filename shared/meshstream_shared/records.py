@@ -16,7 +16,10 @@ RelatedSource: TypeAlias = Literal["local", "ncbi"]
 
 
 class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """An input record. `mesh` is the indexers' answer and never reaches a prediction."""
+    """An input record. The fields from `mesh` to `supplementary` are the indexers' answers.
+
+    None of those reaches a prediction. One that is None is unknown, which an empty one is not.
+    """
 
     id: str
     pmid: str | None = None
@@ -31,6 +34,11 @@ class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     indexing_method: str | None = None
     batch: str | None = None
     mesh: list[str] | None = None
+    major: list[str] | None = None
+    qualifiers: dict[str, list[str]] | None = None
+    major_qualifiers: dict[str, list[str]] | None = None
+    publication_types: list[str] | None = None
+    supplementary: list[str] | None = None
     mti: list[str] | None = None
     metadata: dict[str, Any] | None = None
 
@@ -39,6 +47,12 @@ class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def text_length(self) -> int:
         return len(self.title) + len(self.abstract)
+
+
+ANSWER_FIELDS = (
+    *("mesh", "major", "qualifiers", "major_qualifiers"),
+    *("publication_types", "supplementary"),
+)
 
 
 class Deletion(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -75,14 +89,40 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     words: list[str] | None = None
 
 
-class Heading(Struct, frozen=True, gc=False):
-    """A predicted MeSH descriptor. `score` is the probability that an indexer would choose it."""
+class Term(Struct, frozen=True, gc=False):
+    """A predicted subheading or study type, and the probability that an indexer would give it."""
+
+    ui: str
+    name: str
+    score: float
+
+
+class Heading(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A predicted MeSH descriptor. `score` is the probability that an indexer would choose it.
+
+    `major_score` is that of choosing and starring it, and a qualifier's that of choosing the pair.
+    """
 
     ui: str
     name: str
     score: float
     check_tag: bool
     evidence: Evidence
+    major: bool | None = None
+    major_score: float | None = None
+    qualifiers: list[Term] | None = None
+
+
+class Mentions(Struct, frozen=True, gc=False):
+    """Where the text names something."""
+
+    matches: list[Span]
+
+
+class SupplementaryConcept(Term, frozen=True, gc=False):
+    """A predicted drug, protein or rare disease that has no heading of its own."""
+
+    evidence: Mentions
 
 
 class Related(Struct, frozen=True, gc=False):
@@ -117,6 +157,10 @@ class Predictions(Struct, frozen=True, kw_only=True):
     related_source: RelatedSource = "local"
     related: list[Related] = []
     malignancies: list[Malignancy] = []
+    study_types: list[Term] | None = None
+    supplementary_concepts: list[SupplementaryConcept] | None = None
+    unreadable: str | None = None
+    """Why the model could not read the text, and so predicted no MeSH."""
 
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import BEST, Recipe
 from meshstream.training.sources import FittedSources, fit_sources, run
 from meshstream_shared.bundle import Bundle, writing_bundle
+from meshstream_shared.mesh.supplements import Supplements
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.runtime.progress import say
 
@@ -24,6 +25,7 @@ def train(
     seed: int = 0,
     threads: int | None = None,
     tagger: Path | None = None,
+    supplements: Supplements | None = None,
 ) -> Bundle:
     """The same corpus and seed give the same bundle, on any number of threads."""
     threads = threads or os.cpu_count() or 1
