@@ -9,14 +9,22 @@ from meshstream.nlm import mirror
 from meshstream.nlm.mesh_edition import MeshEdition
 from meshstream.nlm.pubmed_files import PubmedFolder
 from meshstream_shared.errors import MeshstreamError, OutageError
-from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.formats.mesh import read_mesh, read_vocabulary, write_vocabulary
 from meshstream_shared.formats.nlm_order import PubmedFile
 from meshstream_shared.settings import load_settings
 from tests.support import corpus
 from tests.support.commands import meshstream
-from tests.support.nlm_fixtures import Reply, mesh_xml, write_pubmed
+from tests.support.nlm_fixtures import (
+    CONCEPT,
+    QUALIFIERS,
+    Reply,
+    concepts_xml,
+    mesh_xml,
+    write_pubmed,
+)
 
 FILE = PubmedFile(2026, 1335)
+CONCEPTS = "/mesh/MESH_FILES/xmlmesh/supp2026.gz"
 
 
 @pytest.fixture
@@ -60,10 +68,50 @@ def test_download_keeps_last_year_s_files_and_names_them(nlm, tmp_path):
 def test_download_mesh_stores_the_baseline_s_edition(nlm):
     nlm.publish("baseline", "26n0001", [])
     stored = load_settings().vocabulary_folder / "mesh-2026.tsv.gz"
-    assert meshstream("download", "mesh").stdout == f"{stored}\n"
+    done = meshstream("download", "mesh")
+    assert done.stdout == f"{stored}\n"
+    assert done.stderr.count("without MeSH's supplementary concepts") == 1
     assert list(stored.parent.iterdir()) == [stored]
     vocabulary = read_vocabulary(stored)
     assert (vocabulary.edition, list(vocabulary)) == ("2026", list(corpus.VOCABULARY))
+
+
+@pytest.fixture
+def old_table(nlm):
+    """As release 0.1 stored it."""
+    path = load_settings().vocabulary_folder / "mesh-2026.tsv.gz"
+    path.parent.mkdir(parents=True)
+    write_vocabulary(corpus.VOCABULARY, path)
+    return path
+
+
+def test_the_next_download_completes_an_old_table(nlm, client, old_table):
+    nlm.files[CONCEPTS] = gzip.compress(concepts_xml())
+    done = meshstream("download", "mesh", "--year", 2026)
+    assert done.stdout == f"{old_table}\n"
+    nlm.requests.clear()
+    tables = MeshEdition(client, load_settings(), 2026).fetch()
+    assert not nlm.requests
+    assert set(old_table.parent.iterdir()) == set(tables)
+    assert f"--vocabulary {tables[1]}" in done.stderr
+    supplements = read_mesh(tables)[1]
+    assert (supplements.qualifiers, supplements.concepts) == (QUALIFIERS, [CONCEPT])
+    assert load_settings().stored_vocabulary() == old_table
+
+
+@pytest.mark.parametrize("status", [404, 503])
+def test_an_old_table_serves_when_it_cannot_be_completed(nlm, client, old_table, status, capsys):
+    nlm.reply = lambda _: Reply(status=status)
+    assert MeshEdition(client, load_settings(), 2026).fetch() == [old_table]
+    assert "without MeSH's allowable qualifiers" in capsys.readouterr().err
+
+
+def test_damaged_concepts_are_not_stored(nlm, client):
+    nlm.files[CONCEPTS] = gzip.compress(concepts_xml()[:-9])
+    edition = MeshEdition(client, load_settings(), 2026)
+    with pytest.raises(OutageError, match="fails its checksum"):
+        edition.fetch()
+    assert list(edition.path.parent.iterdir()) == [edition.path]
 
 
 def test_an_empty_listing_is_an_error(nlm):
@@ -107,7 +155,7 @@ def test_a_past_edition_is_found_behind_an_apology_page(nlm, client, monkeypatch
     plain = nlm.reply
     apology = Reply(b"<html>Sorry</html>", type="text/html")
     monkeypatch.setattr(nlm, "reply", lambda r: apology if "MESH_FILES" in r.path else plain(r))
-    assert read_vocabulary(MeshEdition(client, load_settings(), 2025).fetch()).edition == "2025"
+    assert read_mesh(MeshEdition(client, load_settings(), 2025).fetch())[0].edition == "2025"
     with pytest.raises(MeshstreamError, match="has no MeSH 2031"):
         MeshEdition(client, load_settings(), 2031).fetch()
 

@@ -13,7 +13,11 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from meshstream_shared.mesh.supplements import SupplementaryRecord
 from tests.support import corpus
+
+QUALIFIERS = {"drug therapy": "Q000188", "prevention & control": "Q000517"}
+CONCEPT = SupplementaryRecord("C900001", "inventamab", ("INV-1",), (corpus.TAMOXIFEN,))
 
 
 def pubmed_xml(records):
@@ -56,9 +60,21 @@ def mesh_xml():
     def each_as(tag, texts):
         return "".join(tag.format(escape(text)) for text in texts)
 
+    of_diseases = "".join(
+        f"<AllowableQualifier><QualifierReferredTo><QualifierUI>{ui}</QualifierUI><QualifierName>"
+        f"<String>{escape(name)}</String></QualifierName></QualifierReferredTo>"
+        "</AllowableQualifier>"
+        for name, ui in QUALIFIERS.items()
+    )
+
+    def allowable(descriptor):
+        is_disease = any(number.startswith("C") for number in descriptor.tree_numbers)
+        return f"<AllowableQualifiersList>{of_diseases}</AllowableQualifiersList>" * is_disease
+
     records = "".join(
         f"<DescriptorRecord><DescriptorUI>{each.ui}</DescriptorUI>"
-        f"<DescriptorName><String>{each.name}</String></DescriptorName><TreeNumberList>"
+        f"<DescriptorName><String>{each.name}</String></DescriptorName>"
+        f"{allowable(each)}<TreeNumberList>"
         f"{each_as('<TreeNumber>{}</TreeNumber>', each.tree_numbers)}</TreeNumberList>"
         f"<ConceptList><Concept><TermList>"
         f"{each_as('<Term><String>{}</String></Term>', each.entry_terms)}"
@@ -66,6 +82,25 @@ def mesh_xml():
         for each in corpus.VOCABULARY
     )
     return f"<DescriptorRecordSet>{records}</DescriptorRecordSet>".encode()
+
+
+def concepts_xml():
+    """CONCEPT. Its heading is starred and repeated, and another is only its action."""
+    referred = "<DescriptorReferredTo><DescriptorUI>{}</DescriptorUI></DescriptorReferredTo>"
+    mapped = "".join(
+        f"<HeadingMappedTo>{referred.format(star + corpus.TAMOXIFEN)}</HeadingMappedTo>"
+        for star in ("*", "")
+    )
+    terms = "".join(f"<Term><String>{x}</String></Term>" for x in (CONCEPT.name, *CONCEPT.synonyms))
+    return (
+        '<SupplementalRecordSet LanguageCode = "eng"><SupplementalRecord SCRClass = "1">'
+        f"<SupplementalRecordUI>{CONCEPT.ui}</SupplementalRecordUI>"
+        f"<SupplementalRecordName><String>{CONCEPT.name}</String></SupplementalRecordName>"
+        f"<HeadingMappedToList>{mapped}</HeadingMappedToList><PharmacologicalActionList>"
+        f"<PharmacologicalAction>{referred.format('D000970')}</PharmacologicalAction>"
+        f"</PharmacologicalActionList><ConceptList><Concept><TermList>{terms}</TermList></Concept>"
+        "</ConceptList></SupplementalRecord></SupplementalRecordSet>"
+    ).encode()
 
 
 class Request(NamedTuple):

@@ -12,7 +12,7 @@ from meshstream.nlm.mesh_edition import MeshEdition
 from meshstream.nlm.mirror import Mirror, in_words
 from meshstream.nlm.pubmed_files import PubmedFolder
 from meshstream_shared.bundle import MANIFEST, Bundle, check_replaceable
-from meshstream_shared.formats.mesh import read_vocabulary
+from meshstream_shared.formats.mesh import read_mesh
 from meshstream_shared.formats.nlm_order import PubmedFile
 from meshstream_shared.formats.reading import read_records
 from meshstream_shared.formats.revisions import current_citations
@@ -63,8 +63,9 @@ class Setup:
         # Asked first, so that a wrong address is not found out after the training.
         server = self._server_without_index()
         self.announce(out)
-        vocabulary = read_vocabulary(self._mesh.fetch())
-        bundle = train(Corpus.of(self._citations, vocabulary), vocabulary, out)
+        vocabulary, supplements = read_mesh(self._mesh.fetch())
+        corpus = Corpus.of(self._citations, vocabulary)
+        bundle = train(corpus, vocabulary, out, supplements=supplements)
         micro_f = bundle.manifest.validation["micro_f"]
         say(f"Wrote model {bundle.id} to {out}. Micro-F on its validation set: {micro_f:.3f}")
         _index(server, bundle, lambda: self._citations)

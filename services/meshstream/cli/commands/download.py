@@ -41,7 +41,11 @@ def download(
             edition = MeshEdition(mirror, settings, year, out)
             say(f"MeSH {year}: {in_words(edition.size())} to fetch. {NLM_CREDIT}.")
             if not dry_run:
-                print(edition.fetch())
+                descriptors, *others = edition.fetch()
+                # Scripts take the whole output for one path.
+                print(descriptors)
+                for path in others:
+                    say(f"Give `train` the supplementary concepts too: --vocabulary {path}")
             return
         source = PubmedFolder(mirror, settings, what)
         folder = out or source.default_place

@@ -29,7 +29,14 @@ class _TakingManyNeighbors(TyperCommand):
 )
 def train(
     files: Files,
-    vocabulary: Annotated[Path, Option(help="MeSH, as NLM's descriptor XML or a table.")],
+    vocabulary: Annotated[
+        list[Path],
+        Option(
+            metavar="FILE",
+            help="MeSH, as NLM's descriptor XML or a table. Repeat it to add supplementary "
+            "concepts, qualifiers or frequencies.",
+        ),
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the bundle.")],
     validation: Annotated[
         Path | None, Option(help="Citations like those to be annotated. Default: some of FILE.")
@@ -68,12 +75,12 @@ def train(
     from meshstream.training.mti import with_mti
     from meshstream.training.recipes import RECIPES
     from meshstream_shared.bundle import check_replaceable
-    from meshstream_shared.formats.mesh import read_vocabulary
+    from meshstream_shared.formats.mesh import read_mesh
     from meshstream_shared.formats.mti import read_mti
     from meshstream_shared.runtime.progress import say, tracked
 
     check_replaceable(out)
-    mesh = read_vocabulary(vocabulary)
+    mesh, supplements = read_mesh(vocabulary)
     advice = read_mti(mti) if mti else None
     chosen = RECIPES[recipe]
     chosen = replace(chosen, tokenizer=tokenizer or chosen.tokenizer, cut=calibrator or chosen.cut)
@@ -89,6 +96,8 @@ def train(
         corpus.report_skipped()
         if advice:
             corpus, chosen = with_mti(corpus, chosen, advice)
-        bundle = trainer.train(corpus, mesh, out, chosen, seed, jobs, tagger)
+        bundle = trainer.train(
+            corpus, mesh, out, chosen, seed, jobs, tagger, supplements=supplements
+        )
         micro_f = bundle.manifest.validation["micro_f"]
         say(f"Wrote model {bundle.id} to {out}. Micro-F on its validation set: {micro_f:.3f}")
