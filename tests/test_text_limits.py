@@ -16,7 +16,7 @@ from meshstream.tokenizer.stage import MAX_MATCHES
 from meshstream_shared import intake
 from meshstream_shared.formats.reading import read_stream
 from meshstream_shared.mesh.check_tags import AGED
-from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation
+from meshstream_shared.records import ANSWER_FIELDS, MAX_TEXT_CHARACTERS, Citation
 from meshstream_shared.streaming.topics import ENRICHED
 from meshstream_shared.work import MATCH, Work
 from tests.support import corpus
@@ -29,6 +29,11 @@ LARGEST_FIELDS = {
         ESCAPED * intake.MAX_LABEL_CHARACTERS,
     ),
     **dict.fromkeys(("mesh", "mti"), (ESCAPED * intake.MAX_HEADING_CHARACTERS,)),
+    **dict.fromkeys(
+        ("major", "publication_types", "supplementary"), (ESCAPED * intake.MAX_ANSWER_CHARACTERS,)
+    ),
+    "qualifiers": {ESCAPED: [ESCAPED * (intake.MAX_ANSWER_CHARACTERS - 1)]},
+    "major_qualifiers": {ESCAPED: [ESCAPED * (intake.MAX_ANSWER_CHARACTERS - 1)]},
     "metadata": {"": [0.5] * (intake.MAX_METADATA_BYTES // 4 - 2)},
 }
 
@@ -53,6 +58,7 @@ WORST_TEXTS = {
 @pytest.mark.parametrize("text", WORST_TEXTS.values(), ids=WORST_TEXTS)
 def test_every_stages_result_fits_in_a_message(pipeline, text):
     citation = intake.to_record({"abstract": text, **LARGEST_FIELDS})
+    assert all(getattr(citation, field) for field in ANSWER_FIELDS)
     work = Work(citation)
     for step in STEPS:
         (work,) = pipeline.stages[step.name].process([work])

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
+from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -22,6 +23,7 @@ MAX_RECORD_SIZE = 16_000_000
 MAX_LABEL_CHARACTERS = 1_000
 MAX_HEADINGS = 1_000
 MAX_HEADING_CHARACTERS = 50_000
+MAX_ANSWER_CHARACTERS = 10_000
 MAX_METADATA_BYTES = 65_536
 MAX_METADATA_DEPTH = 32
 
@@ -205,6 +207,30 @@ def _headings(value: object) -> list[str]:
     return headings
 
 
+def _terms(value: object) -> list[str] | None:
+    """An answer besides `mesh`. Users have fields of these names too, so a misfit is unknown."""
+    with suppress(RecordError):
+        if isinstance(value, list | tuple):
+            terms = _headings(value)
+            return terms if sum(map(len, terms)) <= MAX_ANSWER_CHARACTERS else None
+    return None
+
+
+def _terms_by_heading(value: object) -> dict[str, list[str]] | None:
+    if not isinstance(value, dict) or len(value) > MAX_HEADINGS:
+        return None
+    by_heading: dict[str, list[str]] = {}
+    for key, listed in value.items():
+        heading, terms = _terms([key]), _terms(listed)
+        if not heading or terms is None:
+            return None
+        if terms:
+            by_heading.setdefault(heading[0], []).extend(terms)
+    texts = [*by_heading, *chain.from_iterable(by_heading.values())]
+    fits = len(texts) <= MAX_HEADINGS and sum(map(len, texts)) <= MAX_ANSWER_CHARACTERS
+    return by_heading if fits else None
+
+
 def _metadata(value: object) -> object:
     if not isinstance(value, dict):
         raise RecordError(f"expected an object, not {_kind(value)}")
@@ -244,6 +270,11 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "indexing_method": _optional(),
     "batch": _optional(),
     "mesh": _headings,
+    "major": _terms,
+    "qualifiers": _terms_by_heading,
+    "major_qualifiers": _terms_by_heading,
+    "publication_types": _terms,
+    "supplementary": _terms,
     "mti": _headings,
     "metadata": _metadata,
     "deleted": _deleted,

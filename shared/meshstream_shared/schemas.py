@@ -6,7 +6,13 @@ from typing import Any
 
 import msgspec
 
-from meshstream_shared.records import MAX_TEXT_CHARACTERS, Citation, Deletion, Enriched
+from meshstream_shared.records import (
+    ANSWER_FIELDS,
+    MAX_TEXT_CHARACTERS,
+    Citation,
+    Deletion,
+    Enriched,
+)
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
@@ -17,7 +23,8 @@ def input_record() -> dict[str, Any]:
     text = {"type": ["string", "null"], "maxLength": MAX_TEXT_CHARACTERS}
     number = {"type": ["string", "integer", "null"]}
     return {
-        "description": "Needs some text or an identifier. `mesh` never reaches a prediction.",
+        "description": "Needs some text or an identifier. The indexers' answers never reach a "
+        f"prediction: {', '.join(ANSWER_FIELDS)}.",
         "type": "object",
         "properties": fields
         | {"id": number, "pmid": number, "title": text, "abstract": text}

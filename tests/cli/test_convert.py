@@ -12,6 +12,7 @@ from meshstream_shared.errors import MeshstreamError
 from tests.support import corpus
 from tests.support.commands import MESHSTREAM, meshstream
 from tests.support.formats import enriched
+from tests.support.nlm_fixtures import CONCEPT, concepts_xml
 
 NBIB = "PMID- 1\nTI  - Gout in β.\nMH  - *Podagra/therapy\nMH  - Gout\nMH  - Dragons\n"
 
@@ -29,6 +30,17 @@ def test_former_names_are_resolved_and_unknown_ones_counted(vocabulary_file):
     done = convert("-", "--vocabulary", vocabulary_file, stdin=NBIB)
     assert json.loads(done.stdout)["mesh"] == [corpus.GOUT, "Dragons"]
     assert "1 (1 distinct), such as 'Dragons'" in done.stderr
+
+
+def test_names_are_resolved_in_every_answer(vocabulary_file, tmp_path):
+    (tmp_path / "supp").write_bytes(concepts_xml())
+    more = "MH  - Gout/*blood\nRN  - 0 (Inventamab)\nRN  - 0 (Aspirin)\nRN  - 0 (Aspirin/zinc)\n"
+    mesh = ("--vocabulary", vocabulary_file, "--vocabulary", tmp_path / "supp")
+    record = json.loads(convert("-", *mesh, stdin=NBIB + more).stdout)
+    assert record["major"] == [corpus.GOUT]
+    assert record["qualifiers"] == {corpus.GOUT: ["therapy", "blood"]}
+    assert record["major_qualifiers"] == {corpus.GOUT: ["blood"]}
+    assert record["supplementary"] == [CONCEPT.ui, "Aspirin/zinc"]
 
 
 def test_a_bad_record_sets_the_status_and_the_rest_are_written(tmp_path):

@@ -80,6 +80,7 @@ def test_every_field_is_the_articles_own():
             added="2003-02-07",
             indexing_method="Curated",
             mesh=["D006073"],
+            qualifiers={"D006073": ["therapy"]},
         )
     ]
 

@@ -43,6 +43,9 @@ def test_medline_records_stay_apart(between):
         year=2020,
         added="2019-03-30",
         mesh=["Arthritis, Gouty", "Toes"],
+        major=["Arthritis, Gouty", "Toes"],
+        qualifiers={"Arthritis, Gouty": ["drug therapy"]},
+        major_qualifiers={"Arthritis, Gouty": ["drug therapy"]},
     )
     assert (book.id, book.title) == ("2", "Joints and bones")
 

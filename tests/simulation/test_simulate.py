@@ -7,8 +7,8 @@ from meshstream.simulation.local import LocalStream
 from meshstream.simulation.schedule import run_weeks
 from meshstream.simulation.weeks import deal
 from meshstream_shared.errors import InputError
-from meshstream_shared.intake import decode_record
-from meshstream_shared.records import is_simulated
+from meshstream_shared.intake import decode_record, to_record
+from meshstream_shared.records import ANSWER_FIELDS, is_simulated
 from meshstream_shared.streaming.messages import encode_input
 from tests.support import corpus
 from tests.support.commands import meshstream
@@ -71,3 +71,11 @@ def test_it_gives_up_with_a_remedy_when_no_stage_runs(kafka, tmp_path):
     flags = ["--week-seconds", 0, "--patience", 1, "--out", tmp_path / "out"]
     failed = meshstream("simulate", gold, *flags, env=environment(kafka), status=1)
     assert "meshstream serve all" in failed.stderr
+
+
+def test_a_question_holds_none_of_the_answers():
+    answers = dict.fromkeys(("mesh", "major", "publication_types", "supplementary"), ("A",))
+    pairs = {"qualifiers": {"A": ["b"]}, "major_qualifiers": {"A": ["b"]}}
+    (week,) = deal([to_record({"pmid": 1, **answers, **pairs})], 1, "run")
+    assert all(getattr(week.answers()[0], field) for field in ANSWER_FIELDS)
+    assert {getattr(week.questions()[0], field) for field in ANSWER_FIELDS} == {None}

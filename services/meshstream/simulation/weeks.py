@@ -10,7 +10,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError
-from meshstream_shared.records import SIMULATION_PREFIX, Citation, Enriched
+from meshstream_shared.records import ANSWER_FIELDS, SIMULATION_PREFIX, Citation, Enriched
 
 WEEKS_IN_A_BATCH = 5
 
@@ -42,7 +42,7 @@ class Week:
         ]
 
     def questions(self) -> list[Citation]:
-        return [replace(each, mesh=None) for each in self.answers()]
+        return [replace(each, **dict.fromkeys(ANSWER_FIELDS)) for each in self.answers()]
 
 
 def under_own_name(result: Enriched, gold: Citation) -> Enriched:

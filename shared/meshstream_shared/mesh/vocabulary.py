@@ -37,9 +37,13 @@ class Vocabulary:
         if heading in self.row_of:
             return heading
         # MEDLINE writes "*Name/qualifier", but a few entry terms hold a slash themselves.
-        return self._ui_of_term.get(_fold(heading)) or self._ui_of_term.get(
-            _fold(heading.partition("/")[0])
+        return self._ui_of_term.get(fold(heading)) or self._ui_of_term.get(
+            fold(heading.partition("/")[0])
         )
+
+    def has_term(self, term: str) -> bool:
+        """Whether all of this is a descriptor's UI, name or entry term."""
+        return fold(term) in self._ui_of_term
 
     def rows(self, headings: Iterable[str]) -> list[int]:
         """The distinct rows of those headings that are known, in order."""
@@ -64,9 +68,10 @@ class Vocabulary:
 
     @cached_property
     def _ui_of_term(self) -> dict[str, str]:
-        terms = {_fold(term): each.ui for each in self for term in each.entry_terms}
-        return terms | {_fold(key): each.ui for each in self for key in (each.name, each.ui)}
+        terms = {fold(term): each.ui for each in self for term in each.entry_terms}
+        return terms | {fold(key): each.ui for each in self for key in (each.name, each.ui)}
 
 
-def _fold(term: str) -> str:
+def fold(term: str) -> str:
+    """A name as it is looked up: without stars, capitals or extra spaces."""
     return " ".join(term.replace("*", "").casefold().split())

@@ -1,8 +1,12 @@
 """`meshstream convert`"""
 
-import typer
+from pathlib import Path
+from typing import Annotated
 
-from meshstream.cli.options import Files, MtiFile, VocabularyFile
+import typer
+from typer import Option
+
+from meshstream.cli.options import Files, MtiFile
 from meshstream.cli.output_options import OutputFile
 
 app = typer.Typer()
@@ -10,7 +14,17 @@ app = typer.Typer()
 
 @app.command(epilog="Example: meshstream convert pubmed-export.nbib -o citations.jsonl")
 def convert(
-    files: Files, output: OutputFile = None, vocabulary: VocabularyFile = None, mti: MtiFile = None
+    files: Files,
+    output: OutputFile = None,
+    vocabulary: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help="MeSH, as NLM's descriptor XML or a table. Repeat it to add supplementary "
+            "concepts.",
+        ),
+    ] = None,
+    mti: MtiFile = None,
 ) -> None:
     """Turn citation files of any format into input JSON Lines.
 
@@ -22,15 +36,15 @@ def convert(
     from meshstream_shared.formats.mti import attach, read_mti
     from meshstream_shared.formats.names import Format
 
-    inputs = [*files, vocabulary] if vocabulary else files
+    inputs = [*files, *(vocabulary or ())]
     with writing(output, inputs=inputs) as writer, reading(files) as records:
         if writer.format not in (Format.JSONL, Format.JSON):
             raise MeshstreamError("`convert` writes JSON Lines. End the name with .jsonl.")
         if vocabulary:
             from meshstream.cli.headings import resolving
-            from meshstream_shared.formats.mesh import read_vocabulary
+            from meshstream_shared.formats.mesh import read_mesh
 
-            records = resolving(records, read_vocabulary(vocabulary))
+            records = resolving(records, *read_mesh(vocabulary))
         if mti:
             records = attach(records, read_mti(mti))
         writer.write_all(with_progress(records, "Converting", writer))

@@ -8,6 +8,7 @@ from typing import Any
 from Bio import Medline
 
 from meshstream_shared.errors import RecordError
+from meshstream_shared.formats.readers.indexing import Starred, answer_fields
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.readers.tagged_lines import RecordLines, unjoined
 from meshstream_shared.formats.source import Entry, Source
@@ -26,6 +27,8 @@ _TAGS = """
 _KNOWN = frozenset(_TAGS.split())
 # Tried only where a word starts, or one long word would take quadratic time.
 _DOI = re.compile(r"(?<!\S)(\S+) \[doi\]")
+# A chemical follows its EC, CAS or UNII number, or 0. A disease or a protocol stands alone.
+_REGISTERED = re.compile(r"^(?:EC \S+|[0-9][0-9-]*|[0-9A-Z]{10}) +\((.+)\)$")
 
 
 def read(source: Source) -> Iterator[Entry]:
@@ -62,7 +65,8 @@ def _entry(record: RecordLines) -> Entry:
 
 def _fields(lines: list[str]) -> dict[str, Any]:
     # Unwrapped first, since Biopython makes each line of some fields a value of its own.
-    record = Medline.read("\n".join(lines).replace(f"\n{INDENT}", " ").split("\n"))
+    lines = "\n".join(lines).replace(f"\n{INDENT}", " ").split("\n")
+    record = Medline.read(lines)
 
     def text(tag: str) -> str:
         value = record.get(tag, "")
@@ -70,7 +74,6 @@ def _fields(lines: list[str]) -> dict[str, Any]:
 
     chapter = text("TI") or text("TT")
     doi = _DOI.search(f"{text('AID')} {text('LID')}")
-    headings = [heading.partition("/")[0].strip("* ") for heading in record.get("MH", ())]
     others = zip_longest(record.get("OAB", ()), record.get("OABL", ()), fillvalue="")
     other = next((each for each, language in others if language in ("", "eng")), "")
     return {
@@ -81,5 +84,18 @@ def _fields(lines: list[str]) -> dict[str, Any]:
         "journal": text("JT") or text("TA") or (text("BTI") if chapter else None),
         "year": year_in(text("DP")),
         "added": text("CRDT") or text("EDAT"),
-        "mesh": headings or None,
+        **_answers(lines),
     }
+
+
+def _answers(lines: list[str]) -> dict[str, Any]:
+    def values(*tags: str) -> list[str]:
+        return [line[6:].strip() for line in lines if line[:4].rstrip() in tags]
+
+    headings = [
+        [Starred(part.strip("* "), "*" in part) for part in heading.split("/")]
+        for heading in values("MH")
+    ]
+    descriptors = {parts[0].term for parts in headings}
+    names = (_REGISTERED.sub(r"\1", each) for each in values("RN", "NM"))
+    return answer_fields(headings, values("PT"), [x for x in names if x not in descriptors])

@@ -5,6 +5,7 @@ from typing import Any
 
 from lxml import etree
 
+from meshstream_shared.formats.readers.indexing import Starred, answer_fields
 from meshstream_shared.formats.readers.markup import plain
 from meshstream_shared.formats.source import Entry, Source
 from meshstream_shared.formats.xml_records import Element, xml_records
@@ -33,7 +34,6 @@ def _article(record: Element) -> dict[str, Any]:
     article = _child(citation, "Article")
     journal = _child(article, "Journal")
     data = _child(record, "PubmedData")
-    descriptors = _child(citation, "MeshHeadingList").iter("DescriptorName")
     return {
         **_identity(citation, data),
         "doi": _doi(data) or _doi(article),
@@ -42,8 +42,30 @@ def _article(record: Element) -> dict[str, Any]:
         "journal": _text(journal, "Title"),
         "year": _year(_child(journal, "JournalIssue")),
         "indexing_method": citation.get("IndexingMethod"),
-        "mesh": [each.get("UI") or each.text or "" for each in descriptors] or None,
+        **_answers(citation, article),
     }
+
+
+def _answers(citation: Element, article: Element) -> dict[str, Any]:
+    headings: list[list[Starred]] = []
+    for each in _child(citation, "MeshHeadingList").iter("DescriptorName", "QualifierName"):
+        major = each.get("MajorTopicYN") == "Y"
+        if each.tag == "DescriptorName":
+            headings.append([Starred(each.get("UI") or each.text or "", major)])
+        elif headings:
+            headings[-1].append(Starred(each.text or "", major))
+    types = _child(article, "PublicationTypeList").iter("PublicationType")
+    named = (
+        *_child(citation, "ChemicalList").iter("NameOfSubstance"),
+        *_child(citation, "SupplMeshList").iter("SupplMeshName"),
+    )
+    # A chemical with a D-number is a descriptor. Old XML has only names.
+    concepts = [
+        each.get("UI") or each.text or ""
+        for each in named
+        if not each.get("UI", "").startswith("D")
+    ]
+    return answer_fields(headings, [each.text or "" for each in types], concepts)
 
 
 def _book(record: Element) -> dict[str, Any]:
