@@ -33,7 +33,9 @@ def test_a_ranker_learns_what_only_mti_knows(tmp_path):
 
     model = train(corpus, VOCABULARY, tmp_path / "model", replace(recipe, cut="threshold"))
     predicted = predict(Pipeline.load(model.path), Pairing(test), mti)
-    assert [GOUT in predicted[x.id] for x in test] == [GOUT in x.mesh for x in test]
+    assert [GOUT in predicted[x.id].heading_scores() for x in test] == [
+        GOUT in x.mesh for x in test
+    ]
 
 
 def test_output_for_other_citations_is_refused():

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from meshstream.evaluation.predictions import Prediction
+from meshstream.evaluation.predictions import PredictedRecord, Prediction
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.revisions import current_citations
 from meshstream_shared.mesh.vocabulary import Vocabulary
@@ -43,7 +43,9 @@ class Pairing:
         if count:
             say(message.format(count))
 
-    def cases(self, predictions: Mapping[str, Prediction], vocabulary: Vocabulary) -> list[Case]:
+    def cases(
+        self, predictions: Mapping[str, PredictedRecord], vocabulary: Vocabulary
+    ) -> list[Case]:
         missing = sum(citation.id not in predictions for citation in self.gold)
         if missing == len(self.gold):
             raise InputError(
@@ -56,7 +58,7 @@ class Pairing:
             len(predictions) - (len(self.gold) - missing),
             "Predictions ignored for having no labelled gold citation: {:,}.",
         )
-        cases = [_case(each, predictions.get(each.id, {}), vocabulary) for each in self.gold]
+        cases = [_case(each, predictions.get(each.id), vocabulary) for each in self.gold]
         self._note_unknown("gold", [case.gold for case in cases], vocabulary)
         self._note_unknown("predicted", [case.predicted for case in cases], vocabulary)
         return cases
@@ -73,7 +75,8 @@ class Pairing:
             )
 
 
-def _case(citation: Citation, prediction: Prediction, vocabulary: Vocabulary) -> Case:
+def _case(citation: Citation, result: PredictedRecord | None, vocabulary: Vocabulary) -> Case:
+    prediction = result.heading_scores() if result else {}
     return Case(
         frozenset(vocabulary.resolve(heading) or heading for heading in citation.mesh or ()),
         {vocabulary.resolve(heading) or heading: score for heading, score in prediction.items()},

@@ -1,4 +1,4 @@
-"""Predicted headings in a file: enriched JSON Lines, or a BioASQ submission."""
+"""Predictions in a file: enriched JSON Lines, or a BioASQ submission."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError, RecordError
 from meshstream_shared.formats.readers import json_files
@@ -15,7 +16,7 @@ from meshstream_shared.formats.recognition import recognise
 from meshstream_shared.formats.revisions import Versions
 from meshstream_shared.formats.source import Entry, Source, damage_named
 from meshstream_shared.intake import to_record
-from meshstream_shared.records import Deletion, InputRecord
+from meshstream_shared.records import Deletion, Enriched, InputRecord
 
 Prediction: TypeAlias = dict[str, float | None]
 """One citation's headings, best first, each with its probability where that is known."""
@@ -27,19 +28,46 @@ _READERS = {
 }
 
 
-class _Heading(msgspec.Struct):
+_Probability: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class PredictedTerm(msgspec.Struct):
     ui: str
-    score: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    name: str
+    score: _Probability | None = None
 
 
-class _Answer(msgspec.Struct):
-    headings: list[_Heading] | None = None
+class PredictedHeading(msgspec.Struct):
+    ui: str
+    score: _Probability | None = None
+    major: bool | None = None
+    major_score: _Probability | None = None
+    qualifiers: list[PredictedTerm] | None = None
+
+
+class PredictedRecord(msgspec.Struct):
+    """What is scored of an output record. Another system's may have no probabilities."""
+
+    id: str
+    headings: list[PredictedHeading]
+    study_types: list[PredictedTerm] | None = None
+    supplementary_concepts: list[PredictedTerm] | None = None
+
+    @staticmethod
+    def of(result: "Enriched | PredictedRecord") -> "PredictedRecord":
+        return msgspec.convert(result, PredictedRecord, from_attributes=True)
+
+    def heading_scores(self) -> Prediction:
+        return {heading.ui: heading.score for heading in self.headings}
+
+
+class _Submitted(msgspec.Struct):
     labels: list[str] | None = None
 
 
-def read_predictions(path: Path, on_fault: Callable[[str], None]) -> dict[str, Prediction]:
+def read_predictions(path: Path, on_fault: Callable[[str], None]) -> dict[str, PredictedRecord]:
     """The last prediction for each id that has not been deleted since."""
-    predictions: dict[str, Prediction] = {}
+    predictions: dict[str, PredictedRecord] = {}
     versions = Versions()
     for file in input_files([path]):
         try:
@@ -53,24 +81,26 @@ def read_predictions(path: Path, on_fault: Callable[[str], None]) -> dict[str, P
     return predictions
 
 
-def cut(prediction: Prediction, threshold: float | None, limit: int | None) -> Prediction:
+def cut(record: PredictedRecord, threshold: float | None, limit: int | None) -> PredictedRecord:
     """What would have been shown under these settings, of the headings that were written."""
-    if threshold is not None and None in prediction.values():
+    if threshold is not None and any(heading.score is None for heading in record.headings):
         raise InputError("--threshold needs scores, and these predictions have none.")
-    kept = [(ui, score) for ui, score in prediction.items() if (score or 0) >= (threshold or 0)]
-    return dict(sorted(kept, key=lambda pair: -(pair[1] or 0))[:limit])
+    distinct = {heading.ui: heading for heading in record.headings}.values()
+    kept = [heading for heading in distinct if (heading.score or 0) >= (threshold or 0)]
+    return replace(record, headings=sorted(kept, key=lambda each: -(each.score or 0))[:limit])
 
 
 def _current(
     path: Path, versions: Versions, on_fault: Callable[[str], None]
-) -> Iterator[tuple[InputRecord, Prediction | None]]:
+) -> Iterator[tuple[InputRecord, PredictedRecord | None]]:
     for place, fields, _ in _entries(path):
         try:
             if isinstance(fields, RecordError):
                 raise fields
             record = _record(fields)
             if not versions.is_superseded(record):
-                yield record, None if isinstance(record, Deletion) else _prediction(fields, place)
+                deleted = isinstance(record, Deletion)
+                yield record, None if deleted else _prediction(record.id, fields, place)
         except RecordError as error:
             on_fault(f"{path}, {place}: {error}")
 
@@ -94,13 +124,13 @@ def _record(fields: Mapping[str, Any]) -> InputRecord:
         raise
 
 
-def _prediction(fields: Mapping[str, Any], place: str) -> Prediction:
+def _prediction(identifier: str, fields: Mapping[str, Any], place: str) -> PredictedRecord:
     try:
-        answer = msgspec.convert(fields, _Answer)
+        if fields.get("headings") is not None:
+            return msgspec.convert({**fields, "id": identifier}, PredictedRecord)
+        labels = msgspec.convert(fields, _Submitted).labels
     except msgspec.ValidationError as error:
         raise RecordError(str(error)) from error
-    if answer.headings is not None:
-        return {heading.ui: heading.score for heading in answer.headings}
-    if answer.labels is None:
+    if labels is None:
         raise InputError(f"{place} has neither `headings` nor `labels`. {_FORMS}")
-    return dict.fromkeys(answer.labels)
+    return PredictedRecord(identifier, [PredictedHeading(label) for label in labels])

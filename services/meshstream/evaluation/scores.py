@@ -27,16 +27,16 @@ def scores_of(
         **flat_measures(gold, predicted),
         **hierarchical_measures(gold, predicted, vocabulary),
         "micro_f_interval": interval(resampled_micro_f(citations)),
-        "calibration_error": _calibration_error(cases),
+        "calibration_error": calibration_error_of(cases),
         "citations": len(cases),
-        "check_tags": _micro(total(tags.values())),
-        "other_headings": _micro(total(headings[ui] for ui in headings.keys() - tags)),
+        "check_tags": micro_scores(total(tags.values())),
+        "other_headings": micro_scores(total(headings[ui] for ui in headings.keys() - tags)),
         "indexing_methods": _by_method(cases, citations),
         "headings": _by_heading(headings if per_heading else tags, vocabulary),
     }
 
 
-def _calibration_error(cases: Sequence[Case]) -> float | None:
+def calibration_error_of(cases: Sequence[Case]) -> float | None:
     shown = [(score, ui in case.gold) for case in cases for ui, score in case.predicted.items()]
     scored = [(score, right) for score, right in shown if score is not None]
     if not shown or len(scored) < len(shown):
@@ -49,18 +49,22 @@ def _by_method(cases: Sequence[Case], tallies: Sequence[Tally]) -> dict[str, dic
     for case, counts in zip(cases, tallies, strict=True):
         groups[(case.indexing_method or UNSTATED_METHOD).capitalize()].append(counts)
     return {
-        method: {"citations": len(group), **_micro(total(group))}
+        method: {"citations": len(group), **micro_scores(total(group))}
         for method, group in sorted(groups.items())
     }
 
 
 def _by_heading(tallies: Mapping[str, Tally], vocabulary: Vocabulary) -> list[dict[str, Any]]:
     return [
-        {"ui": ui, "name": vocabulary[ui].name if ui in vocabulary.row_of else None, **_micro(each)}
+        {
+            "ui": ui,
+            "name": vocabulary[ui].name if ui in vocabulary.row_of else None,
+            **micro_scores(each),
+        }
         for ui, each in sorted(tallies.items(), key=lambda pair: -pair[1].gold)
     ]
 
 
-def _micro(counts: Tally) -> dict[str, float]:
+def micro_scores(counts: Tally) -> dict[str, float]:
     ratios = {"precision": counts.precision, "recall": counts.recall, "f": counts.f}
     return counts._asdict() | ratios

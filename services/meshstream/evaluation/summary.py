@@ -12,6 +12,12 @@ _KINDS = {
     "hierarchical": "Hierarchical",
     "lca": "Lowest common ancestor",
 }
+_RECORD_PARTS = {
+    "major_topics": "Major topics",
+    "subheadings": "Heading and subheading pairs",
+    "study_types": "Study types",
+    "supplementary_concepts": "Supplementary concepts",
+}
 _RATIOS = ("precision", "recall", "f")
 _RATIO_TITLES = ("Precision", "Recall", "F")
 _PART_TITLES = ("Gold", "Predicted", *_RATIO_TITLES)
@@ -41,10 +47,22 @@ def summary(scores: Mapping[str, Any]) -> str:
         [
             headline,
             table(["Measure", *_RATIO_TITLES], measures),
+            *_record_table(scores),
             table(["Indexing method", "Citations", *_PART_TITLES], methods),
             table(["Heading", "UI", *_PART_TITLES], headings),
         ]
     )
+
+
+def _record_table(scores: Mapping[str, Any]) -> list[str]:
+    """One table, or none if only headings were scored."""
+    rows = [
+        [title, part["citations"], *_cells(part), part["f_interval"], part["calibration_error"]]
+        for name, title in _RECORD_PARTS.items()
+        if (part := scores.get(name))
+    ]
+    header = ["Also predicted", "Citations", *_PART_TITLES, "95% interval", "Calibration error"]
+    return [table(header, rows)] if rows else []
 
 
 def _cells(part: Mapping[str, float]) -> list[Cell]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from meshstream.evaluation.cases import Pairing
-from meshstream.evaluation.predictions import Prediction
+from meshstream.evaluation.predictions import PredictedRecord
 from meshstream.pipeline import Pipeline
 from meshstream_shared.errors import MeshstreamError
 from meshstream_shared.formats.mti import attach
@@ -14,7 +14,7 @@ from meshstream_shared.search.stage import NeighborStage
 
 def predict(
     pipeline: Pipeline, pairing: Pairing, mti: Mapping[str, list[str]] | None = None
-) -> dict[str, Prediction]:
+) -> dict[str, PredictedRecord]:
     gold = list(attach(pairing.gold, mti or {}))
     if pipeline.ranker.layout.reads_mti:
         pairing.note(
@@ -36,7 +36,7 @@ def predict(
         "Gold citations with no abstract to predict from: {:,}.",
     )
     return {
-        record.id: {heading.ui: heading.score for heading in record.headings}
+        record.id: PredictedRecord.of(record)
         for record in tracked(pipeline.stream(gold), "Annotating", len(gold))
         if isinstance(record, Enriched)
     }

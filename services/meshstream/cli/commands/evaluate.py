@@ -28,7 +28,10 @@ def evaluate(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score predicted MeSH headings against the indexers', by BioASQ's measures."""
+    """Score predicted MeSH headings against the indexers', by BioASQ's measures.
+
+    Major topics, subheadings, study types and supplementary concepts are scored if both have them.
+    """
     if predictions and (model or mti):
         raise BadParameter("--predictions takes the place of --model and --mti.")
     if predictions and not vocabulary:
@@ -43,6 +46,7 @@ def evaluate(
     from meshstream.cli.inputs import reading
     from meshstream.evaluation.cases import Pairing
     from meshstream.evaluation.predictions import cut, read_predictions
+    from meshstream.evaluation.record_scores import record_scores
     from meshstream.evaluation.scores import scores_of
     from meshstream.evaluation.summary import summary
     from meshstream_shared.formats.mesh import read_vocabulary
@@ -69,6 +73,7 @@ def evaluate(
             mesh, pairing = pipeline.bundle.vocabulary, Pairing(records)
             predicted = predict(pipeline, pairing, read_mti(mti) if mti else None)
         scores = scores_of(pairing.cases(predicted, mesh), mesh, per_heading)
+        scores |= record_scores(pairing.gold, predicted.values(), mesh)
         print(json.dumps(scores | {"counts": pairing.counts}) if as_json else summary(scores))
     if faults:
         raise typer.Exit(1)
