@@ -95,7 +95,9 @@ def test_explaining_adds_the_strongest_words_and_nothing_else(either):
     words = {heading.ui: heading.evidence.words for heading in explained.headings}
     assert words[TAMOXIFEN][0] == "tamoxifen"
     assert "breast" in " ".join(words[BREAST_NEOPLASMS])
-    without = [replace(h, evidence=replace(h.evidence, words=None)) for h in explained.headings]
+    assert all(len(h.evidence.word_spans) >= len(h.evidence.words) for h in explained.headings)
+    unasked = {"words": None, "word_spans": None}
+    without = [replace(h, evidence=replace(h.evidence, **unasked)) for h in explained.headings]
     assert without == plain.headings
 
 

@@ -16,6 +16,7 @@ from meshstream_shared.work import Work
 if TYPE_CHECKING:
     from meshstream.ranker import Ranker
     from meshstream.svm_scorer import SvmScorer
+    from meshstream.tokenizer import Tokenizer
 
 BATCH_SIZE = 256
 # Memory follows the text, so a citation longer than this counts as several.
@@ -87,8 +88,9 @@ class Pipeline:
         from meshstream.explaining import explained
 
         scorer = cast("SvmScorer", self.stages["svm-scorer"])
+        scheme = cast("Tokenizer", self.stages["tokenizer"]).schemes.words
         pairs = zip(batch, tokenized, strict=True)
-        return [explained(*pair, scorer, self.bundle.vocabulary) for pair in pairs]
+        return [explained(*pair, scorer, self.bundle.vocabulary, scheme) for pair in pairs]
 
 
 def in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -82,11 +82,15 @@ class Span(Struct, frozen=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
-    """Why a heading was chosen. `words` are the SVM's strongest, and only given on request."""
+    """Why a heading was chosen.
+
+    `words` are the SVM's strongest, and `word_spans` where they stand. Both are given on request.
+    """
 
     matches: list[Span]
     neighbors: list[str]
     words: list[str] | None = None
+    word_spans: list[Span] | None = None
 
 
 class Term(Struct, frozen=True, gc=False):

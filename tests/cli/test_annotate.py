@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 from itertools import count, islice
@@ -10,11 +11,13 @@ import pytest
 from typer.testing import CliRunner
 
 from meshstream.cli import app
+from meshstream.cli.outputs import noting_unreadable
 from meshstream.parallel import BATCHES_PER_JOB, stream_in_parallel
 from meshstream.pipeline import BATCH_SIZE
 from meshstream_shared.intake import to_record
 from meshstream_shared.settings import load_settings
 from tests.support import corpus
+from tests.support.formats import unreadable_record, whole_record
 
 ROWS = [
     {"pmid": "9001", "title": "Tamoxifen for breast cancer", "added": "2021-06-01"},
@@ -83,6 +86,21 @@ def test_flags_reach_the_ranker(annotate):
     assert len(headings) == 4
     assert corpus.BREAST_NEOPLASMS not in [each["ui"] for each in headings]
     assert any(each["evidence"].get("words") for each in headings)
+
+
+@pytest.mark.parametrize("format", ["table", "html", "csv"])
+def test_explaining_shows_where_people_read(annotate, format):
+    words = re.compile(r"(words|Tamoxifen): (<i>)?tamoxifen")
+    assert words.search(annotate("--format", format, "--explain").stdout)
+    assert not words.search(annotate("--format", format).stdout)
+
+
+def test_unreadable_texts_are_counted_at_the_end(capsys):
+    records = [unreadable_record(), whole_record(), to_record(ROWS[1]), unreadable_record()]
+    assert list(noting_unreadable(records)) == records
+    assert capsys.readouterr().err == (
+        "No MeSH was predicted for 2 of 3 citations. The text does not read as English.\n"
+    )
 
 
 def test_the_output_name_picks_the_format(annotate, tmp_path):

@@ -2,10 +2,12 @@
 
 import json
 
+import msgspec
 from playwright.sync_api import expect
 
 from meshstream.steps import STEPS
 from tests.support import corpus
+from tests.support.formats import unreadable_record, whole_record
 from tests.support.gateway_fixtures import TOKEN, running_gateway
 
 TITLE = "Tamoxifen for breast cancer"
@@ -31,6 +33,16 @@ def downloaded(page, format):
     return download.value.path().read_text(encoding="utf-8-sig")
 
 
+def answer_with(page, record):
+    body = msgspec.json.encode(record)
+    page.route("**/v1/annotate?*", lambda route: route.fulfill(body=body))
+
+
+def uis(record):
+    others = [*record.get("study_types", ()), *record.get("supplementary_concepts", ())]
+    return {each["ui"] for each in [*record["headings"], *others]}
+
+
 def test_an_abstract_with_markup_stays_text_and_its_evidence_is_marked(visit, gateway):
     page = visit(gateway, "try")
     suggest(page)
@@ -47,6 +59,37 @@ def test_an_abstract_with_markup_stays_text_and_its_evidence_is_marked(visit, ga
         assert "".join(page.locator(f"#text {field} .match").all_inner_texts()) == "breast cancer"
     assert page.locator("#text p").text_content() == ABSTRACT
 
+    page.get_by_role("button", name="Female").click()
+    expect(page.locator("#text p mark.word").filter(has_text="women")).to_be_visible()
+
+
+def test_the_whole_record_is_shown_as_an_indexer_writes_it(visit, gateway):
+    page = visit(gateway, "try")
+    answer_with(page, whole_record())
+    suggest(page)
+    page.get_by_label("Lowest confidence").press("Home")
+    for place, rows in {
+        "#majors": [
+            "*Breast Neoplasms/drug therapy/pathology97%"
+            "major 91% · drug therapy 83% · pathology 55%"
+        ],
+        "#headings": ["Antibodies/therapeutic use98%therapeutic use 60%", "Prognosis50%"],
+        "#check-tags": ["Humans99%"],
+        "#study-types": ["Randomized Controlled Trial95%"],
+        "#concepts": ["pembrolizumab90%"],
+    }.items():
+        expect(page.locator(f"{place} li:visible")).to_have_text(rows)
+    page.get_by_role("button", name="pembrolizumab").click()
+    page.get_by_label("Lowest confidence").press("End")
+    expect(page.locator("#headings")).not_to_contain_text("Prognosis")
+    expect(page.locator("#text mark.match")).to_have_text("Pembrolizumab")
+
+    page.get_by_role("button", name="Edit or start again").click()
+    answer_with(page, unreadable_record())
+    suggest(page)
+    expect(page.locator("#unreadable")).to_contain_text("does not read as English")
+    expect(page.locator("#indexing")).to_be_hidden()
+
 
 def test_the_threshold_moves_the_list_and_the_download_alike(visit, gateway):
     vague = {
@@ -58,15 +101,15 @@ def test_the_threshold_moves_the_list_and_the_download_alike(visit, gateway):
     expect(page.locator("#result")).to_be_visible()
 
     def shown():
-        return {each.get_attribute("data-ui") for each in page.locator("button.heading").all()}
+        return {each.get_attribute("data-ui") for each in page.locator(".term").all()}
 
     default = gateway.post("/v1/annotate?private=true", json=vague).json()
-    assert shown() == {each["ui"] for each in default["headings"]}
+    assert shown() == uis(default)
     lists = []
     for key in ("End", "Home"):
         page.get_by_label("Lowest confidence").press(key)
         (record,) = json.loads(downloaded(page, "json"))
-        assert shown() == {each["ui"] for each in record["headings"]}
+        assert shown() == uis(record)
         lists.append(shown())
     assert lists[0] < lists[1]
 
@@ -85,7 +128,7 @@ def test_a_dropped_file_is_read_and_its_bad_record_is_named(visit, gateway):
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
     expect(page.locator("#remarks")).to_contain_text("a.jsonl, line 2")
     page.get_by_label("Citation to show").select_option(index=1)
-    expect(page.locator("#headings")).to_contain_text("Asthma")
+    expect(page.locator("#indexing")).to_contain_text("Asthma")
     table = downloaded(page, "csv")
     assert TITLE in table
     assert "Aspirin for asthma" in table

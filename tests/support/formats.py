@@ -4,7 +4,16 @@ import io
 
 from meshstream_shared.formats.reading import read_stream
 from meshstream_shared.formats.writing import write_records
-from meshstream_shared.records import Enriched, Evidence, Heading, Malignancy
+from meshstream_shared.records import (
+    Enriched,
+    Evidence,
+    Heading,
+    Malignancy,
+    Mentions,
+    Span,
+    SupplementaryConcept,
+    Term,
+)
 
 
 def read(data, name="input", **options):
@@ -38,3 +47,37 @@ def mention(text, within, field="title", uis=(), behavior="malignant", negated=F
 def enriched(**fields):
     blank = {"id": "1", "title": "", "abstract": "", "headings": [], "malignancies": []}
     return Enriched(schema=1, model="m1", related_source="local", related=[], **blank | fields)
+
+
+def whole_record():
+    """A result with every kind of prediction, from a model that was asked to explain itself."""
+    title = "Pembrolizumab for breast cancer in women"
+    therapy, pathology = Term("Q000188", "drug therapy", 0.83), Term("Q000473", "pathology", 0.55)
+    reasons = Evidence([Span("title", 18, 31)], [], ["breast", "woman"], [Span("title", 35, 40)])
+    use = Term("Q000627", "therapeutic use", 0.6)
+    return enriched(
+        title=title,
+        headings=[
+            Heading("D006801", "Humans", 0.99, True, Evidence([], []), False, 0.0, []),
+            Heading("D000911", "Antibodies", 0.98, False, Evidence([], []), False, 0.2, [use]),
+            Heading(
+                "D001943",
+                "Breast Neoplasms",
+                0.97,
+                False,
+                reasons,
+                True,
+                0.91,
+                [therapy, pathology],
+            ),
+            Heading("D011379", "Prognosis", 0.5, False, Evidence([], []), False, 0.01, []),
+        ],
+        study_types=[Term("D016449", "Randomized Controlled Trial", 0.95)],
+        supplementary_concepts=[
+            SupplementaryConcept("C582435", "pembrolizumab", 0.9, Mentions([Span("title", 0, 13)]))
+        ],
+    )
+
+
+def unreadable_record():
+    return enriched(id="2", title="Die Behandlung", unreadable="The text does not read as English.")

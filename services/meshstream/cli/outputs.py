@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from meshstream_shared.formats.destination import replacing
 from meshstream_shared.formats.names import Format, format_of
 from meshstream_shared.formats.reading import STANDARD_INPUT, input_files
 from meshstream_shared.formats.writing import Writer, open_writer
+from meshstream_shared.records import Enriched, OutputRecord
 from meshstream_shared.runtime.progress import say, tracked
 
 T = TypeVar("T")
@@ -64,6 +66,18 @@ def destination(out: Path | None, inputs: Sequence[Path] = ()) -> Iterator[IO[by
 def with_progress(records: Iterable[T], description: str, writer: Writer) -> Iterable[T]:
     """Count the records on a bar, unless they go to the terminal, where it would garble them."""
     return records if writer.on_terminal else tracked(records, description)
+
+
+def noting_unreadable(results: Iterable[OutputRecord]) -> Iterator[OutputRecord]:
+    """Pass the results on, and say at the end how many texts the model could not read, and why."""
+    reasons: Counter[str | None] = Counter()
+    for result in results:
+        if isinstance(result, Enriched):
+            reasons[result.unreadable] += 1
+        yield result
+    for reason, count in reasons.most_common():
+        if reason:
+            say(f"No MeSH was predicted for {count:,} of {reasons.total():,} citations. {reason}")
 
 
 def _check_destination(out: Path, inputs: Sequence[Path]) -> None:

@@ -28,6 +28,7 @@ from meshstream_shared.settings.model import STARTER
 Threshold = Annotated[
     float | None, Query(ge=0, le=1, description="Give the headings at least this probable.")
 ]
+Explain = Annotated[bool, Query(description="Add each heading's strongest words, and where.")]
 FileName = Annotated[str, Query(max_length=255, description="The file's name, for messages.")]
 
 
@@ -62,7 +63,7 @@ def _annotating(settings: Settings, live: Live, annotator: Annotator | None) -> 
     async def annotate(
         request: Request,
         threshold: Threshold = None,
-        explain: Annotated[bool, Query(description="Add each heading's strongest words.")] = False,
+        explain: Explain = False,
         private: Annotated[bool, Query(description="Keep the results from listeners.")] = False,
     ) -> Response:
         """Enrich a record, or a list of them in order. Nothing is written to Kafka."""
@@ -86,6 +87,7 @@ def _annotating(settings: Settings, live: Live, annotator: Annotator | None) -> 
         name: FileName = "the file",
         format: Format = Format.JSONL,
         threshold: Threshold = None,
+        explain: Explain = False,
         skip_unreadable: Annotated[bool, Query(description="Else such a record is a 422.")] = False,
     ) -> Response:
         """Enrich a file of citations, and give it back in any format. Listeners are not told."""
@@ -93,7 +95,7 @@ def _annotating(settings: Settings, live: Live, annotator: Annotator | None) -> 
         upload = await asyncio.to_thread(file_records, body, name, settings, format.keeps_originals)
         if upload.faults and not skip_unreadable:
             raise HTTPException(422, upload.faults[0])
-        annotated = await _needed(annotator).annotate(upload.records, threshold=threshold)
+        annotated = await _needed(annotator).annotate(upload.records, explain, threshold)
         file = io.BytesIO()
         await asyncio.to_thread(write_records, annotated.records, file, format)
         suffix = next((suffix for suffix, each in SUFFIXES.items() if each is format), ".txt")

@@ -9,6 +9,8 @@ from itertools import islice
 from meshstream.gateway.listeners import Listeners
 from meshstream.gateway.meter import Meter
 from meshstream.gateway.views import Latest, Snapshot
+from meshstream_shared.formats.tagged import by_kind, concepts_of, study_types_of
+from meshstream_shared.formats.writers.wording import as_indexed
 from meshstream_shared.records import Enriched, OutputRecord
 
 _LATEST_SHOWN = 6
@@ -47,9 +49,14 @@ class Live(ABC):
 
 def _brief(record: Enriched) -> Latest:
     mentions = (mention.text for mention in record.malignancies if not mention.negated)
+    topics = [each for each in by_kind(record) if each.major or not each.check_tag][:4]
     return Latest(
-        record.id,
-        (record.title or record.abstract)[:LONGEST_TEXT],
-        [heading.name for heading in record.headings if not heading.check_tag][:4],
-        list({text.casefold(): text[:LONGEST_TEXT] for text in mentions}.values())[:2],
+        id=record.id,
+        title=(record.title or record.abstract)[:LONGEST_TEXT],
+        headings=[heading.name for heading in topics],
+        indexing=list(map(as_indexed, topics)),
+        study_types=[each.name for each in study_types_of(record)[:2]],
+        supplementary_concepts=[each.name for each in concepts_of(record)[:2]],
+        malignancies=list({text.casefold(): text[:LONGEST_TEXT] for text in mentions}.values())[:2],
+        unreadable=record.unreadable,
     )

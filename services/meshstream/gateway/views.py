@@ -68,11 +68,17 @@ class Sample(Struct, frozen=True):
     seconds: float
 
 
-class Latest(Struct, frozen=True):
+class Latest(Struct, frozen=True, kw_only=True):
+    """The first few of each list. `indexing` is `headings` with their stars and subheadings."""
+
     id: str
     title: str
     headings: list[str]
+    indexing: list[str]
+    study_types: list[str]
+    supplementary_concepts: list[str]
     malignancies: list[str]
+    unreadable: str | None
 
 
 class Letter(Struct, frozen=True, kw_only=True):

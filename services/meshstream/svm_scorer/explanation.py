@@ -1,6 +1,6 @@
-"""The words that did most to raise a heading's SVM score."""
+"""What each word of a citation did to a heading's SVM score."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,26 +11,26 @@ from meshstream.svm_scorer.stage import SvmScorer
 from meshstream_shared.arrays.lexicon import Tokens
 from meshstream_shared.work import Work
 
-STRONGEST_WORDS = 5
 
-
-def strongest_words(scorer: SvmScorer, tokenized: Work, rows: Sequence[int]) -> list[list[str]]:
-    """For each heading, words and word pairs as the tokenizer spelled them, strongest first."""
+def contributions(
+    scorer: SvmScorer, tokenized: Work, rows: Sequence[int]
+) -> list[dict[str, float]]:
+    """For each heading, what each word and pair adds to its score, by the tokenizer's spelling."""
     words_of = _words_of_features(scorer, tokenized)
     vector = scorer.vectorizer.transform([tokenized])
     weights = scorer.weights.by_feature.take(vector.columns.astype(np.int64))
     wanted = np.isin(weights.columns, rows)
     places = weights.owners()[wanted]
-    pushes: dict[int, Counter[str]] = {row: Counter() for row in rows}
-    for row, feature, push in zip(
+    added: dict[int, dict[str, float]] = {row: defaultdict(float) for row in rows}
+    for row, feature, contribution in zip(
         weights.columns[wanted].tolist(),
         vector.columns[places].tolist(),
         (weights.values[wanted] * vector.values[places]).tolist(),
         strict=True,
     ):
         if feature in words_of:
-            pushes[row][words_of[feature]] += push
-    return [[word for word, _ in (+pushes[row]).most_common(STRONGEST_WORDS)] for row in rows]
+            added[row][words_of[feature]] += contribution
+    return [added[row] for row in rows]
 
 
 def _words_of_features(scorer: SvmScorer, work: Work) -> dict[int, str]:

@@ -10,7 +10,8 @@ NORMALIZED = "normalized"
 _SCIKIT_LEARN_WORD = re.compile(r"\w\w+")
 _FULL_STOP = re.compile(r"""\.(?=[)\]"']*\s)""")
 _BIOMEDICAL_WORD = re.compile(r'[^\s!"#$%&*<=>?@\\|~]+')
-_BREAK_POINTS = str.maketrans("", "", "()[]_/")
+BREAK_POINTS = "()[]_/"
+_JOINING = str.maketrans("", "", BREAK_POINTS)
 _CLOSERS = ".:;,'`-"
 _OPENERS = "'`-"  # not the point of ".05"
 
@@ -30,7 +31,7 @@ def biomedical(text: str) -> list[str]:
 
     Their first set of break points includes the hyphen, but Table I keeps it, and so do we.
     """
-    joined = _BIOMEDICAL_WORD.findall(text.lower().translate(_BREAK_POINTS))
+    joined = _BIOMEDICAL_WORD.findall(text.lower().translate(_JOINING))
     words = (
         word.lstrip(_OPENERS).rstrip(_CLOSERS).removesuffix("'s").removesuffix("'t")
         for word in joined

@@ -37,7 +37,7 @@ def annotate(
 ) -> None:
     """Add MeSH headings, related citations and cancer mentions to citations, with no server."""
     from meshstream.cli.inputs import noting_missing_text, reading, recent
-    from meshstream.cli.outputs import with_progress, writing
+    from meshstream.cli.outputs import noting_unreadable, with_progress, writing
     from meshstream.pipeline import Pipeline
     from meshstream.screening.filters import RecordFilter
     from meshstream_shared.bundle import Bundle
@@ -62,5 +62,5 @@ def annotate(
             from meshstream.parallel import stream_in_parallel
 
             results = stream_in_parallel(records, settings, jobs, explain)
-        counted = with_progress(results, "Annotating", writer)
+        counted = noting_unreadable(with_progress(results, "Annotating", writer))
         writer.write_all(record for record in counted if wanted(record))

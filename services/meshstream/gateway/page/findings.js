@@ -1,6 +1,6 @@
-// One enriched citation: its text, its headings and the evidence for the chosen one.
-import { bar, byId, counted, empty, html, list, percent, show } from "./dom.js";
-import { highlighted, wordSpans } from "./highlight.js";
+// One enriched citation: its text, its predicted indexing and the evidence for the chosen term.
+import { announce, bar, byId, counted, empty, html, list, percent, show } from "./dom.js";
+import { highlighted } from "./highlight.js";
 
 const RELATED_SHOWN = 5;
 let record = null;
@@ -9,75 +9,111 @@ let chosen = null;
 export function showRecord(enriched, threshold) {
   record = enriched;
   chosen = null;
+  const { unreadable, study_types: types, supplementary_concepts: concepts } = record;
+  announce("unreadable", unreadable && `No MeSH was predicted. ${unreadable}`);
+  byId("indexing").hidden = Boolean(unreadable);
+  showTerms("study-types", types?.map(studyTypeRow), "None is likely.");
+  showTerms("concepts", concepts?.map(conceptRow), "None is likely.");
+  byId("other-terms").hidden = Boolean(unreadable) || !(types || concepts);
   show("mentions", list("facts", mentionRows(), "None is mentioned."));
   show("related", list("facts", record.related.slice(0, RELATED_SHOWN).map(relatedRow), "None."));
   showHeadings(threshold);
 }
 
+/** As in the API, a threshold cuts only headings, which take their stars and subheadings along. */
 export function showHeadings(threshold) {
   const shown = record.headings.filter((heading) => heading.score >= threshold);
-  const subjects = shown.filter((heading) => !heading.check_tag);
-  const tags = shown.filter((heading) => heading.check_tag);
+  const majors = shown.filter((heading) => heading.major);
+  const others = shown.filter((heading) => !heading.major && !heading.check_tag);
+  const tags = shown.filter((heading) => !heading.major && heading.check_tag);
   const none = shown.length < record.headings.length ? "None at this confidence." : "None.";
-  show("count", `${counted(subjects.length, "heading")} and ${counted(tags.length, "check tag")}`);
-  byId("headings").replaceChildren(list("", subjects.map(headingRow), none));
-  byId("check-tags").replaceChildren(list("", tags.map(headingRow), none));
-  choose(shown.includes(chosen) ? chosen : null);
+  const subjects = counted(majors.length + others.length, "heading");
+  show("count", `${subjects} and ${counted(tags.length, "check tag")}`);
+  showTerms("majors", majors.length ? majors.map(headingRow) : null);
+  byId("others-caption").hidden = !majors.length;
+  showTerms("headings", others.map(headingRow), none);
+  showTerms("check-tags", tags.map(headingRow), none);
+  const isCut = record.headings.includes(chosen) && !shown.includes(chosen);
+  choose(isCut ? null : chosen);
+}
+
+/** With no list of rows at all, as from a model that does not predict them, the section goes. */
+function showTerms(id, rows, whenEmpty) {
+  byId(id).parentElement.hidden = !rows;
+  byId(id).replaceChildren(rows ? list("", rows, whenEmpty) : "");
 }
 
 function headingRow(heading) {
-  const button = html(
-    "button",
-    { class: "heading", "data-ui": heading.ui },
-    html("span", {}, heading.name),
-    bar(heading.score),
-    html("span", { class: "number" }, percent(heading.score)),
-  );
+  const { name, score, major, major_score: majorScore, qualifiers = [] } = heading;
+  const subheadings = qualifiers.map((each) => html("span", { class: "sub" }, `/${each.name}`));
+  const parts = [...(major ? [{ name: "major", score: majorScore }] : []), ...qualifiers];
+  const scores = parts.map((part) => `${part.name} ${percent(part.score)}`).join(" · ");
+  return choosable(heading, "term heading", [
+    ...scored(score, major && "*", name, subheadings),
+    scores && html("small", {}, scores),
+  ]);
+}
+
+const conceptRow = (concept) => choosable(concept, "term", scored(concept.score, concept.name));
+
+const studyTypeRow = ({ ui, name, score }) =>
+  html("li", { class: "term", "data-ui": ui }, scored(score, name));
+
+function scored(score, ...name) {
+  return [html("span", {}, ...name), bar(score), html("span", { class: "number" }, percent(score))];
+}
+
+function choosable(term, kind, content) {
+  const button = html("button", { class: kind, "data-ui": term.ui }, content);
   button.addEventListener("click", () => {
-    choose(heading === chosen ? null : heading);
+    choose(term === chosen ? null : term);
     // In a narrow window, the evidence is above the list and out of sight.
     if (chosen) byId("evidence").scrollIntoView({ block: "nearest" });
   });
   return html("li", {}, button);
 }
 
-function choose(heading) {
-  chosen = heading;
-  for (const button of document.querySelectorAll("button.heading")) {
-    button.ariaPressed = String(button.dataset.ui === heading?.ui);
+function choose(term) {
+  chosen = term;
+  for (const button of document.querySelectorAll("button.term")) {
+    button.ariaPressed = String(button.dataset.ui === term?.ui);
   }
   show(
     "text",
     record.title && html("h2", {}, marked("title")),
     record.abstract ? html("p", {}, marked("abstract")) : empty("No abstract, so less is found."),
   );
-  show("evidence", heading ? evidence(heading) : empty("Choose a heading to see its evidence."));
+  show("evidence", term ? evidence(term) : empty("Choose a heading to see its evidence."));
+  byId("evidence").hidden = Boolean(record.unreadable);
 }
 
 function marked(field) {
-  const { matches = [], words = [] } = chosen?.evidence ?? {};
+  const { matches = [], word_spans: words = [] } = chosen?.evidence ?? {};
   const spans = [
     ...record.malignancies.map((each) => ({
       ...each,
       kind: each.negated ? "mention negated" : "mention",
     })),
     ...matches.map((each) => ({ ...each, kind: "match" })),
+    ...words.map((each) => ({ ...each, kind: "word" })),
   ].filter((span) => span.field === field);
-  return highlighted(record[field], [...spans, ...wordSpans(record[field], words)]);
+  return highlighted(record[field], spans);
 }
 
-function evidence({ name, ui, evidence: { matches, neighbors, words = [] } }) {
-  const fact = (term, ...said) => [html("dt", {}, term), html("dd", {}, ...said)];
-  const chips = words.map((word) => html("span", { class: "chip" }, word));
-  const links = neighbors.map((id) => pubmedLink(id));
+/** A supplementary concept has only its matches. */
+function evidence({ name, ui, evidence: { matches, neighbors, words } }) {
+  const fact = (term, said) => [html("dt", {}, term), html("dd", {}, said)];
+  const some = (kind, items) => (items.length ? html("p", { class: kind }, items) : "None");
+  const chip = (word) => html("span", { class: "chip" }, word);
+  const links = neighbors?.map((id) => pubmedLink(id));
   return [
     html("h3", {}, `Why ${name}?`, meshLink(ui)),
     html(
       "dl",
       {},
       fact("Named in the text", matches.length ? counted(matches.length, "time") : "No"),
-      fact("Words that point to it", chips.length ? html("p", { class: "chips" }, chips) : "None"),
-      fact("Similar citations with it", links.length ? html("p", { class: "links" }, links) : "None"),
+      words && fact("Words that point to it", some("chips", words.map(chip))),
+      links && fact("Similar citations with it", some("links", links)),
     ),
   ];
 }

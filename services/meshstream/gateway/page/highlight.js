@@ -17,33 +17,3 @@ export function highlighted(text, spans) {
   }
   return pieces;
 }
-
-/** Where the classifier's words and pairs stand. It gives them in lower case and singular. */
-export function wordSpans(text, phrases) {
-  const words = wordsOf(text);
-  const spans = [];
-  for (const forms of phrases.map((phrase) => phrase.split(" "))) {
-    words.forEach(({ start }, first) => {
-      if (forms.every((form, step) => spells(words[first + step]?.word ?? "", form))) {
-        spans.push({ start, end: words[first + forms.length - 1].end, kind: "word" });
-      }
-    });
-  }
-  return spans;
-}
-
-function wordsOf(text) {
-  const words = [];
-  let end = 0;
-  for (const [, gap, word] of `${text} x`.matchAll(/([^\p{L}\p{N}]*)([\p{L}\p{N}]+)/gu)) {
-    const start = end + Array.from(gap).length;
-    end = start + Array.from(word).length;
-    words.push({ word: word.toLowerCase(), start, end });
-  }
-  // The added last word keeps the search from going over trailing punctuation again and again.
-  return words.slice(0, -1);
-}
-
-function spells(word, form) {
-  return [form, `${form}s`, `${form}es`, form.replace(/y$/, "ies")].includes(word);
-}

@@ -11,13 +11,20 @@ export function showLatest(view) {
   show("latest", list("feed", view.latest.map(citation), orUnknown(view, hint)));
 }
 
-function citation({ id, title, headings, malignancies }) {
+function citation({ id, title, unreadable, ...found }) {
   const chips = (kind, names) => names.map((name) => html("span", { class: kind }, name));
   return html(
     "li",
     {},
     html("p", { class: "title", title: `${id}: ${title}` }, title || id),
-    html("p", { class: "chips" }, chips("chip", headings), chips("chip tumor", malignancies)),
+    unreadable && html("p", { class: "muted" }, `No MeSH was predicted. ${unreadable}`),
+    html(
+      "p",
+      { class: "chips" },
+      chips("chip", [...found.indexing, ...found.supplementary_concepts]),
+      chips("chip plain", found.study_types),
+      chips("chip tumor", found.malignancies),
+    ),
   );
 }
 

@@ -103,7 +103,7 @@ function moveThreshold(value) {
 
 async function download() {
   const format = byId("format").value;
-  const query = { name: source.name, format, threshold, skip_unreadable: true };
+  const query = { name: source.name, format, threshold, explain: true, skip_unreadable: true };
   const response = await call("export", query, source);
   const [, name] = response.headers.get("Content-Disposition").match(/filename="(.+)"/);
   const href = URL.createObjectURL(await response.blob());

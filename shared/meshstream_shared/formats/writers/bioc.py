@@ -4,9 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from meshstream_shared.formats.tagged import headings_of, mentions_of
+from meshstream_shared.formats.tagged import (
+    by_kind,
+    concepts_of,
+    headings_of,
+    mentions_of,
+    study_types_of,
+    why_unreadable,
+)
 from meshstream_shared.formats.writers.json_files import array
 from meshstream_shared.formats.writers.pubtator import ENTITY_TYPE, offset_of
+from meshstream_shared.formats.writers.wording import as_indexed
 from meshstream_shared.records import TEXT_FIELDS, Citation, Malignancy, TextField
 
 _OPENING = b'{"source":"meshstream","date":"","key":"","infons":{"offsets":"characters"}'
@@ -19,6 +27,8 @@ def collection(stream: IO[bytes]) -> Iterator[Callable[[Citation], None]]:
 
 
 def _document(record: Citation) -> dict[str, object]:
+    indexed = (each for each in by_kind(record) if each.major or each.qualifiers)
+    study_types, concepts = study_types_of(record), concepts_of(record)
     infons = {
         "doi": record.doi,
         "source_id": record.source_id,
@@ -26,6 +36,12 @@ def _document(record: Citation) -> dict[str, object]:
         "year": record.year,
         "predicted_mesh": "|".join(heading.ui for heading in headings_of(record)),
         "predicted_mesh_names": "|".join(heading.name for heading in headings_of(record)),
+        "predicted_indexing": "|".join(map(as_indexed, indexed)),
+        "predicted_study_types": "|".join(each.ui for each in study_types),
+        "predicted_study_type_names": "|".join(each.name for each in study_types),
+        "predicted_concepts": "|".join(each.ui for each in concepts),
+        "predicted_concept_names": "|".join(each.name for each in concepts),
+        "unreadable": why_unreadable(record),
     }
     return {
         "id": record.id,

@@ -1,11 +1,11 @@
-"""MEDLINE text. Predictions are appended as keywords and notes, never as the indexers' MH."""
+"""MEDLINE text. Predictions are appended as keywords and notes, never as MH, PT or RN."""
 
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from meshstream_shared.formats.tagged import headings_of, mentions_of
+from meshstream_shared.formats.tagged import mentions_of
 from meshstream_shared.formats.writers import wording
 from meshstream_shared.formats.writers.originals import original_lines, translated
 from meshstream_shared.records import Citation
@@ -24,8 +24,10 @@ def records(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
 def _lines(record: Citation) -> Iterator[str]:
     yield from original_lines(record, "medline") or _own_fields(record)
     # Not wrapped: Biopython would read each line of a keyword as another keyword.
-    for heading in headings_of(record):
-        yield _line("OT", wording.heading_note(heading))
+    for keyword in wording.predicted_keywords(record):
+        yield _line("OT", keyword)
+    if note := wording.unreadable_note(record):
+        yield _line("GN", note)
     for mention in mentions_of(record):
         yield _line("GN", wording.mention_note(mention))
 
@@ -45,7 +47,8 @@ def _own_fields(record: Citation) -> Iterator[str]:
         ("OID", record.source_id),
         ("OID", record.id not in (record.pmid, record.doi) and record.id),
         *translated(record, "ris", _FROM_RIS),
-        *(("MH", heading) for heading in record.mesh or ()),
+        *(("PT", name) for name in record.publication_types or ()),
+        *(("MH", heading) for heading in wording.nlm_headings(record)),
     ]
     yield from (_line(tag, str(value)) for tag, value in fields if value)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from meshstream_shared.formats.reading import ORIGINAL
-from meshstream_shared.formats.writers.wording import PREDICTED_HEADING, PREDICTED_MENTION, one_line
+from meshstream_shared.formats.writers.wording import MESH_PREFIXES, PREDICTED_MENTION, one_line
 from meshstream_shared.records import Citation, Enriched
 
 _TAG = re.compile("([A-Z][A-Z0-9 ]{3})- ")
@@ -31,5 +31,5 @@ def _fields(record: Citation, format: str) -> list[list[str]]:
             fields.append([line])
         elif fields:
             fields[-1].append(line)
-    outdated = (PREDICTED_MENTION, *[PREDICTED_HEADING] * isinstance(record, Enriched))
+    outdated = (PREDICTED_MENTION, *(MESH_PREFIXES if isinstance(record, Enriched) else ()))
     return [field for field in fields if not field[0].startswith(outdated, 6)]

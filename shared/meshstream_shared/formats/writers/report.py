@@ -6,10 +6,17 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from meshstream_shared.formats.tagged import Writable, headings_of, mentions_of
-from meshstream_shared.formats.writers.wording import qualities
+from meshstream_shared.formats.tagged import (
+    Writable,
+    concepts_of,
+    headings_of,
+    kind_of,
+    mentions_of,
+    study_types_of,
+)
+from meshstream_shared.formats.writers import wording
 from meshstream_shared.mesh.vocabulary import NLM_CREDIT
-from meshstream_shared.records import Citation, Deletion, Malignancy, TextField
+from meshstream_shared.records import Citation, Deletion, Heading, Malignancy, TextField
 
 
 @contextmanager
@@ -21,7 +28,13 @@ def page(stream: IO[bytes]) -> Iterator[Callable[[Writable], None]]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(pieces=_pieces, qualities=qualities, headings_of=headings_of)
+    environment.globals.update(
+        pieces=_pieces,
+        wording=wording,
+        of_kind=_of_kind,
+        study_types_of=study_types_of,
+        concepts_of=concepts_of,
+    )
     macros = vars(environment.get_template("report.html").module)
     citations = 0
 
@@ -34,6 +47,10 @@ def page(stream: IO[bytes]) -> Iterator[Callable[[Writable], None]]:
     stream.write(macros["opening"]().encode())
     yield write
     stream.write(macros["closing"](citations, NLM_CREDIT).encode())
+
+
+def _of_kind(record: Citation, kind: str) -> list[Heading]:
+    return [heading for heading in headings_of(record) if kind_of(heading) == kind]
 
 
 def _pieces(record: Citation, field: TextField) -> Iterator[tuple[str, Malignancy | None]]:

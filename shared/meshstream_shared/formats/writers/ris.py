@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from meshstream_shared.formats.tagged import headings_of, mentions_of
+from meshstream_shared.formats.tagged import mentions_of
 from meshstream_shared.formats.writers import wording
 from meshstream_shared.formats.writers.originals import original_lines, translated
 from meshstream_shared.records import Citation
@@ -19,7 +19,6 @@ _FROM_MEDLINE = {
     "PG": "SP",
     "IS": "SN",
     "LA": "LA",
-    "PT": "M3",
     "PMC": "C2",
     "OT": "KW",
 }
@@ -35,8 +34,10 @@ def records(stream: IO[bytes]) -> Iterator[Callable[[Citation], object]]:
 
 def _lines(record: Citation) -> Iterator[str]:
     yield from original_lines(record, "ris") or _own_fields(record)
-    for heading in headings_of(record):
-        yield _line("KW", wording.heading_note(heading))
+    for keyword in wording.predicted_keywords(record):
+        yield _line("KW", keyword)
+    if note := wording.unreadable_note(record):
+        yield _line("N1", note)
     for mention in mentions_of(record):
         yield _line("N1", wording.mention_note(mention))
 
@@ -53,7 +54,8 @@ def _own_fields(record: Citation) -> Iterator[str]:
         ("AN", record.source_id or record.pmid),
         ("UR", record.pmid and f"https://pubmed.ncbi.nlm.nih.gov/{record.pmid}/"),
         *translated(record, "medline", _FROM_MEDLINE),
-        *(("KW", heading) for heading in record.mesh or ()),
+        *(("M3", name) for name in record.publication_types or ()),
+        *(("KW", heading) for heading in wording.nlm_headings(record)),
     ]
     return (_line(tag, str(value)) for tag, value in fields if value)
 

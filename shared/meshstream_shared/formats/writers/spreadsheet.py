@@ -15,7 +15,10 @@ from meshstream_shared.formats.tagged import Writable
 from meshstream_shared.formats.writers.rows import COLUMNS, row
 
 MAX_ROWS = 1_048_576
-_WIDE = {"title", "predicted_headings", "check_tags", "malignancies", "abstract"}
+_WIDE = {
+    *("title", "predicted_headings", "check_tags", "malignancies", "abstract"),
+    *("predicted_indexing", "predicted_major_topics", "predicted_subheadings", "pointing_words"),
+}
 
 
 @contextmanager
@@ -24,9 +27,10 @@ def workbook(stream: IO[bytes]) -> Iterator[Callable[[Writable], None]]:
     sheet = book.create_sheet("Citations")
     sheet.freeze_panes = "A2"
     header = [_text_cell(sheet, column) for column in COLUMNS]
-    for number, cell in enumerate(header, 1):
+    for number, (name, cell) in enumerate(zip(COLUMNS, header, strict=True), 1):
         cell.font = Font(bold=True)
-        sheet.column_dimensions[get_column_letter(number)].width = 60 if cell.value in _WIDE else 18
+        width = 60 if name in _WIDE else max(18, len(name) + 2)
+        sheet.column_dimensions[get_column_letter(number)].width = width
     sheet.append(header)
     numbers = count(2)
 
