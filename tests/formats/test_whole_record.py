@@ -104,11 +104,20 @@ def test_nlms_own_stars_subheadings_and_types_are_written_back():
         qualifiers={"Gout": ["blood", "therapy"], "Toes": ["surgery"]},
         major_qualifiers={"Gout": ["therapy"]},
         publication_types=["Case Reports"],
+        supplementary=["C582435"],
     )
     medline = Medline.read(io.StringIO(text(Format.MEDLINE, citation)))
     (ris,) = rispy.loads(text(Format.RIS, citation))
     assert medline["MH"] == ris["keywords"] == ["Gout/blood/*therapy", "*Toes/surgery", "Humans"]
     assert medline["PT"] == [ris["type_of_work"]] == ["Case Reports"]
+    (again,) = read(text(Format.MEDLINE, citation))
+    assert replace(again, id="1") == citation
+
+
+@pytest.mark.parametrize("indexing", ["", "MH  - Gout\n"])
+def test_types_cross_from_medline_to_ris_once(indexing):
+    (citation,) = read(f"PMID- 1\nTI  - Toes\nPT  - Journal Article\n{indexing}", originals=True)
+    assert text(Format.RIS, citation).count("M3  - Journal Article") == 1
 
 
 def test_the_report_has_a_list_for_each_kind():

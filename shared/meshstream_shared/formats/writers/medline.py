@@ -48,6 +48,7 @@ def _own_fields(record: Citation) -> Iterator[str]:
         ("OID", record.id not in (record.pmid, record.doi) and record.id),
         *translated(record, "ris", _FROM_RIS),
         *(("PT", name) for name in record.publication_types or ()),
+        *(("RN", concept) for concept in record.supplementary or ()),
         *(("MH", heading) for heading in wording.nlm_headings(record)),
     ]
     yield from (_line(tag, str(value)) for tag, value in fields if value)

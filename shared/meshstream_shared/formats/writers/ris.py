@@ -19,6 +19,7 @@ _FROM_MEDLINE = {
     "PG": "SP",
     "IS": "SN",
     "LA": "LA",
+    "PT": "M3",
     "PMC": "C2",
     "OT": "KW",
 }
@@ -43,6 +44,8 @@ def _lines(record: Citation) -> Iterator[str]:
 
 
 def _own_fields(record: Citation) -> Iterator[str]:
+    carried = list(translated(record, "medline", _FROM_MEDLINE))
+    types = (("M3", name) for name in record.publication_types or ())
     fields = [
         ("TY", "JOUR"),
         ("ID", record.id),
@@ -53,8 +56,8 @@ def _own_fields(record: Citation) -> Iterator[str]:
         ("DO", record.doi),
         ("AN", record.source_id or record.pmid),
         ("UR", record.pmid and f"https://pubmed.ncbi.nlm.nih.gov/{record.pmid}/"),
-        *translated(record, "medline", _FROM_MEDLINE),
-        *(("M3", name) for name in record.publication_types or ()),
+        *carried,
+        *(() if "M3" in dict(carried) else types),
         *(("KW", heading) for heading in wording.nlm_headings(record)),
     ]
     return (_line(tag, str(value)) for tag, value in fields if value)
