@@ -1,6 +1,8 @@
 """A model's scores on the test sets, with fields hidden, and by how well it knows each heading.
 
 python -m benchmarks.accuracy --data $DATA --model DIR
+
+The last table takes the model to be trained on `train-*` and `more`.
 """
 
 import argparse
@@ -12,6 +14,7 @@ from msgspec.structs import replace
 from meshstream import Pipeline
 from meshstream.evaluation.cases import Case
 from meshstream.evaluation.flat import tally, total
+from meshstream.evaluation.record_scores import record_scores
 from meshstream.evaluation.scores import scores_of
 from meshstream.evaluation.tables import table
 from meshstream_shared.formats.reading import read_records
@@ -23,10 +26,18 @@ COLUMNS = [
 EXAMPLES = {"None": (0, 0), "1 to 9": (1, 9), "10 to 99": (10, 99), "100 or more": (100, 10**9)}
 
 
-def cases_of(pipeline, citations):
+def cases_of(results):
     return [
         Case(frozenset(each.mesh), {heading.ui: heading.score for heading in each.headings})
-        for each in pipeline.stream(citations)
+        for each in results
+    ]
+
+
+def record_rows(citations, results, vocabulary):
+    keys = ("citations", "precision", "recall", "f", "f_interval", "calibration_error")
+    return [
+        [name.replace("_", " ").capitalize(), *(scores[key] for key in keys)]
+        for name, scores in record_scores(citations, results, vocabulary).items()
     ]
 
 
@@ -63,11 +74,17 @@ def main():
     }
     if options.split == "test":
         sets["L1000"] = list(read_records([options.data / "mti" / "L1000.jsonl.gz"]))
-    cases = {name: cases_of(pipeline, citations) for name, citations in sets.items()}
+    results = {name: list(pipeline.stream(citations)) for name, citations in sets.items()}
+    cases = {name: cases_of(each) for name, each in results.items()}
     vocabulary = pipeline.bundle.vocabulary
     print(table(COLUMNS, [score_row(name, each, vocabulary) for name, each in cases.items()]))
+    unreadable = {name: sum(bool(r.unreadable) for r in each) for name, each in results.items()}
+    print(f"\nUnreadable: {unreadable['Whole']} whole, {unreadable['Titles alone']} as titles\n")
+    columns = ["Of the record", "Citations", *COLUMNS[2:6], "Calibration error"]
+    print(table(columns, record_rows(whole, results["Whole"], vocabulary)))
 
-    training = read_records(sorted(options.data.glob("medline/train-*.jsonl.gz")))
+    medline = options.data / "medline"
+    training = read_records([*sorted(medline.glob("train-*.jsonl.gz")), medline / "more.jsonl.gz"])
     examples = Counter(ui for citation in training for ui in citation.mesh)
     rows = [frequency_row(name, cases["Whole"], examples, *span) for name, span in EXAMPLES.items()]
     print()

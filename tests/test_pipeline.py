@@ -7,9 +7,10 @@ from meshstream import Pipeline
 from meshstream.pipeline import in_batches
 from meshstream.serving.packing import pack_work, unpack_work
 from meshstream_shared.errors import MeshstreamError
-from meshstream_shared.records import Citation, Deletion
+from meshstream_shared.intake import to_record
+from meshstream_shared.records import ANSWER_FIELDS, Citation, Deletion
 from meshstream_shared.work import Work
-from tests.support.corpus import BREAST_NEOPLASMS, TAMOXIFEN, citations
+from tests.support.corpus import BREAST_NEOPLASMS, TAMOXIFEN, citations, whole_records
 
 EXAMPLE = {"title": "Tamoxifen for breast cancer", "abstract": "We studied women after mastectomy."}
 AWKWARD = [
@@ -57,11 +58,22 @@ def test_results_survive_the_topics_between_the_stages(either):
     assert [work.enriched() for work in batch] == expected
 
 
-@pytest.mark.parametrize("mesh", [None, ["D006073"]])
-def test_the_answer_never_reaches_a_prediction(either, mesh):
-    batch = citations(30) + citations(30, 9_000)
-    changed = either.enrich([replace(citation, mesh=mesh) for citation in batch])
-    assert changed == [replace(result, mesh=mesh) for result in either.enrich(batch)]
+WRONG_ANSWERS = {
+    "mesh": ["D006073"],
+    "major": ["D006073", TAMOXIFEN],
+    "qualifiers": {TAMOXIFEN: ["adverse effects"]},
+    "major_qualifiers": {TAMOXIFEN: ["adverse effects"]},
+    "publication_types": ["Randomized Controlled Trial"],
+    "supplementary": ["C900003"],
+}
+
+
+@pytest.mark.parametrize("answers", [dict.fromkeys(ANSWER_FIELDS), WRONG_ANSWERS])
+def test_no_answer_reaches_a_prediction(either, answers):
+    assert answers.keys() == set(ANSWER_FIELDS)
+    batch = [to_record(each) for each in whole_records(30) + whole_records(30, 9_000)]
+    changed = either.enrich([replace(citation, **answers) for citation in batch], explain=True)
+    assert changed == [replace(result, **answers) for result in either.enrich(batch, explain=True)]
 
 
 def test_a_training_citation_is_not_among_its_own_neighbors(either):

@@ -20,6 +20,7 @@ RELATED_CITATIONS = "prc"
 """The source whose neighbors a result shows as `related`."""
 
 ROW = np.dtype("<i4")
+ASPECT_SCORE = np.dtype("<f4")
 SCORED = np.dtype([("row", ROW), ("score", "<f4")])
 # `phrase` numbers the name or entry term that matched, `field` indexes TEXT_FIELDS, `kind` is a
 # MatchKind, and `longest` is 0 inside a longer match.
@@ -86,8 +87,10 @@ class Work(Predictions, frozen=True):
     title_terms: str = ""
     abstract_terms: str = ""
     matches: bytes = b""
-    # svm-scorer
+    concept_matches: bytes = b""
+    # svm-scorer: the headings, and an ASPECT_SCORE for each subheading and study type
     svm: SvmScores = SvmScores()
+    aspect_scores: bytes = b""
     # neighbor-finder and prc-fetcher, by the name of the source
     neighborhoods: dict[str, Neighborhood] = field(default_factory=dict)
     # a worker of a newer release: its fields, still packed

@@ -14,10 +14,10 @@ from meshstream import Pipeline
 from meshstream.indexer.building import build_index, current_indexes
 from meshstream.indexer.changes import Changes, apply
 from meshstream.neighbor_finder import NeighborFinder
-from meshstream.neighbor_finder.documents import check_index
+from meshstream.neighbor_finder.documents import index_scheme
 from meshstream.neighbor_finder.server import SearchServer
 from meshstream.serving.children import running
-from meshstream.tokenizer.terms import TERM_SCHEMES, TermScheme
+from meshstream.tokenizer.analyzer import TERM_SCHEMES, TermScheme
 from meshstream_shared.errors import InputError, MeshstreamError, OutageError
 from meshstream_shared.intake import to_record
 from meshstream_shared.settings import load_settings
@@ -132,16 +132,22 @@ def test_an_index_of_other_terms_than_the_model_s_is_refused(options, neighbors,
     monkeypatch.setitem(TERM_SCHEMES, "whole-words", TermScheme(" ".join, " ".join))
     server = connect(options)
     build_index(server, [to_record(GOUT)], Changes(corpus.VOCABULARY, "whole-words"))
-    with pytest.raises(OutageError, match=r"`whole-words`.*`light-stems`.*meshstream index"):
+    with pytest.raises(OutageError, match=r"`whole-words`.*`designated-stems`.*meshstream index"):
         neighbors(options, ABOUT_GOUT)
-    # An index of release 0.1 has light stems, and does not say so.
-    fill(options, [to_record(GOUT)])
-    server.client.indices.put_mapping(index=server.alias, body={"_meta": {}})
-    held = {"id": "9001", "mesh": [corpus.GOUT], "terms": "gout podagra", "prints": []}
-    server.client.index(index=server.alias, id="9001", body=held, refresh=True)
-    assert neighbors(options, ABOUT_GOUT)[0].ids == ["9001"]
-    with pytest.raises(OutageError, match=r"`light-stems`.*`whole-words`"):
-        check_index(server, "whole-words")
+
+
+def test_an_index_of_release_0_1_is_searched_with_its_own_terms(options, neighbors):
+    server = connect(options)
+    twins = [GOUT | {"pmid": "9002", "title": "Podagra type 2"}, GOUT]
+    build_index(server, map(to_record, twins), Changes(corpus.VOCABULARY, "light-stems"))
+    (index,) = current_indexes(server)
+    # It did not record its scheme.
+    server.client.indices.put_mapping(index=index, body={"_meta": {}})
+    held = {"id": "9001", "mesh": [corpus.GOUT], "terms": "podagr colchicin", "prints": []}
+    server.client.index(index=index, id="9001", body=held, refresh=True)
+    assert index_scheme(server, index) == "light-stems"
+    # Only by the old terms is this the same citation as 9002, which must not vote for itself.
+    assert neighbors(options, {"title": "Podagra type 2"})[0].ids == ["9001"]
 
 
 def test_a_failed_build_leaves_the_old_index_and_nothing_else(options):

@@ -5,7 +5,7 @@ import pytest
 
 from meshstream import Pipeline
 from meshstream.tokenizer import Tokenizer
-from meshstream.tokenizer.terms import TERM_SCHEMES, TermScheme
+from meshstream.tokenizer.analyzer import TERM_SCHEMES, TermScheme
 from meshstream_shared.bundle import FORMAT_VERSION, Bundle, PartFormat, writing_bundle
 from meshstream_shared.bundle.migrations import PART_MIGRATIONS
 from meshstream_shared.errors import BundleError

@@ -40,6 +40,22 @@ def test_a_bundle_predicts_what_it_did(stored, recipe):
         assert [each.pmid for each in now.related] == [each.pmid for each in then.related]
 
 
+def test_a_bundle_predicts_the_rest_of_the_record_as_it_did(stored):
+    def rest(result):
+        terms = (result.study_types, result.supplementary_concepts)
+        return (
+            [(each.major, uis(each.qualifiers)) for each in result.headings],
+            [uis(each) for each in terms],
+        )
+
+    def uis(terms):
+        return terms and [each.ui for each in terms]
+
+    pipeline = Pipeline.load(stored / "best")
+    for line in lines(stored / "best.jsonl"):
+        assert rest(pipeline.annotate(decode_record(line))) == rest(read_output(b"", line))
+
+
 def test_a_tagger_finds_what_it_did(stored):
     tagger = MalignancyTagger.standalone(stored / "small.tagger")
     for line in lines(stored / "best.jsonl"):

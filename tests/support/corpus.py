@@ -5,6 +5,7 @@ import random
 
 from meshstream_shared.intake import to_record
 from meshstream_shared.mesh import check_tags
+from meshstream_shared.mesh.supplements import SupplementaryRecord, Supplements
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 
 BREAST_NEOPLASMS = "D001943"
@@ -53,6 +54,21 @@ OTHERS = [
     Descriptor(check_tags.AGED, "Aged", ("M01.060.116",)),
 ]
 VOCABULARY = Vocabulary([*DISEASES, *DRUGS, *OTHERS], edition="2024")
+CONCEPTS = [
+    SupplementaryRecord("C900001", "biguanide", ("diguanide",), ("D008687",)),
+    SupplementaryRecord("C900002", "platinum", (), ("D002945",)),
+    SupplementaryRecord("C900003", "lactate", (), ("D008687",)),  # named often, and never given
+]
+SUPPLEMENTS = Supplements(
+    qualifiers={
+        "adverse effects": "Q000009",
+        "drug therapy": "Q000188",
+        "therapeutic use": "Q000627",
+    },
+    allowable_qualifiers={each.ui: ("drug therapy",) for each in DISEASES}
+    | {each.ui: ("adverse effects", "therapeutic use") for each in DRUGS},
+    concepts=CONCEPTS,
+)
 FILLER = "cohort outcome baseline risk dose trial follow response rate sample change level".split()  # noqa: SIM905
 
 
@@ -60,6 +76,25 @@ def records(count, first_pmid=1, seed=0):
     """Input records as dicts, with their answers in `mesh`."""
     rng = random.Random(seed * 1_000_003 + first_pmid)
     return [_record(str(pmid), rng) for pmid in range(first_pmid, first_pmid + count)]
+
+
+def whole_records(count, first_pmid=1, seed=0):
+    """The same records, with the rest of the indexers' answers."""
+    return [each | _other_answers(each) for each in records(count, first_pmid, seed)]
+
+
+def _other_answers(record):
+    (disease,) = (each.ui for each in DISEASES if each.ui in record["mesh"])
+    (drug,) = (each.ui for each in DRUGS if each.ui in record["mesh"])
+    use = "adverse effects" if "risk" in record["title"] else "therapeutic use"
+    trial = ["Randomized Controlled Trial"] if "trial" in record["title"] else []
+    return {
+        "major": [disease],
+        # The last is not allowable, as indexers' older answers may not be.
+        "qualifiers": {disease: ["drug therapy"], drug: [use, "drug therapy"]},
+        "publication_types": ["Journal Article", *trial],
+        "supplementary": [c.ui for c in CONCEPTS[:2] if c.name in record["abstract"].lower()],
+    }
 
 
 def citations(count, first_pmid=1, seed=0):

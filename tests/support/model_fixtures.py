@@ -1,5 +1,6 @@
 import pytest
 
+from meshstream_shared.intake import to_record
 from tests.support import corpus
 
 TRAINING_SIZE = 600
@@ -12,12 +13,13 @@ def train_small(folder, recipe="best", seed=0, threads=1):
     from meshstream.training.trainer import train
 
     labelled = Corpus.of(
-        corpus.citations(TRAINING_SIZE),
+        map(to_record, corpus.whole_records(TRAINING_SIZE)),
         corpus.VOCABULARY,
-        validation=corpus.citations(100, first_pmid=5_001),
+        validation=map(to_record, corpus.whole_records(100, first_pmid=5_001)),
         seed=seed,
     )
-    return train(labelled, corpus.VOCABULARY, folder, RECIPES[recipe], seed, threads).path
+    chosen, supplements = RECIPES[recipe], corpus.SUPPLEMENTS
+    return train(labelled, corpus.VOCABULARY, folder, chosen, seed, threads, None, supplements).path
 
 
 @pytest.fixture(scope="session")

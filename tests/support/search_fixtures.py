@@ -43,7 +43,9 @@ def fill(options, records=None, vocabulary=corpus.VOCABULARY):
     from meshstream_shared.settings import load_settings
 
     records = corpus.citations(TRAINING_SIZE) if records is None else records
-    return build_index(SearchServer(load_settings(**options)), records, Changes(vocabulary))
+    return build_index(
+        SearchServer(load_settings(**options)), records, Changes(vocabulary, "designated-stems")
+    )
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Self
 
 from meshstream.neighbor_finder.documents import document
 from meshstream.neighbor_finder.server import SearchServer, ndjson
-from meshstream.tokenizer.forms import forms_in
+from meshstream.tokenizer.analyzer import Analyzer
 from meshstream.tokenizer.stage import schemes_of
-from meshstream.tokenizer.terms import LIGHT_STEMS, TERM_SCHEMES
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation, InputRecord, is_simulated
+from meshstream_shared.search.term_schemes import LIGHT_STEMS
 from meshstream_shared.work import Work
 
 _UI = re.compile(r"D\d{6}(\d{3})?")
@@ -34,6 +34,7 @@ class Changes:
 
     def __init__(self, vocabulary: Vocabulary, term_scheme: str = LIGHT_STEMS) -> None:
         self.term_scheme = term_scheme
+        self._analyzer = Analyzer.of(vocabulary, term_scheme)
         self._vocabulary = vocabulary
         self.skipped: Counter[str] = Counter()
 
@@ -59,8 +60,7 @@ class Changes:
         if not any(uis):
             self.skipped["unlabelled citations"] += 1
             return None
-        terms_of = TERM_SCHEMES[self.term_scheme].of_text
-        title, abstract = (terms_of(forms_in(t)) for t in (citation.title, citation.abstract))
+        title, abstract = map(self._analyzer.terms, (citation.title, citation.abstract))
         if not (title or abstract):
             self.skipped["textless citations"] += 1
             return None

@@ -14,8 +14,9 @@ from aiokafka import ConsumerRecord
 
 from meshstream.indexer.building import current_indexes
 from meshstream.indexer.changes import Changes, apply
-from meshstream.neighbor_finder.documents import check_index
+from meshstream.neighbor_finder.documents import index_scheme
 from meshstream.neighbor_finder.server import SearchServer
+from meshstream.tokenizer.analyzer import TERM_SCHEMES
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.errors import OutageError, RecordError
 from meshstream_shared.runtime.health import readiness
@@ -56,7 +57,7 @@ class _Indexer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._server = SearchServer(settings)
-        self._changes = Changes.for_bundle(Bundle(settings.model_path()))
+        self._vocabulary = Bundle(settings.model_path()).vocabulary
         self._metrics = ServiceMetrics(NAME)
 
     async def run(self) -> None:
@@ -76,7 +77,12 @@ class _Indexer:
 
     async def _follow(self, index: str) -> None:
         """Return when the alias has moved on."""
-        await asyncio.to_thread(check_index, self._server, self._changes.term_scheme)
+        scheme = await asyncio.to_thread(index_scheme, self._server, index)
+        if scheme not in TERM_SCHEMES:
+            raise OutageError(
+                f"`{index}` holds terms of the scheme `{scheme}`. Upgrade meshstream."
+            )
+        changes = Changes(self._vocabulary, scheme)
         settings = self._settings
         group = Group(f"{group_name(settings, NAME)}.{index}", NAME)
         async with (
@@ -86,16 +92,16 @@ class _Indexer:
         ):
             while await self._current_index() == index:
                 if messages := await reader.take(settings.batch_size, wait_ms=1000):
-                    await self._take(messages)
+                    await self._take(messages, changes)
                     reader.finish()
                 async with asyncio.timeout(REQUEST_SECONDS):
                     self._metrics.lag.set((await backlog.count(reader.positions)).records)
                 readiness.ready()
         log.info("`%s` has moved to a new index; starting from the beginning", self._server.alias)
 
-    async def _take(self, messages: Sequence[ConsumerRecord]) -> None:
+    async def _take(self, messages: Sequence[ConsumerRecord], changes: Changes) -> None:
         with self._metrics.batch_seconds.time():
-            letters = await asyncio.to_thread(self._write, messages)
+            letters = await asyncio.to_thread(self._write, messages, changes)
             if letters:
                 await self._set_aside(letters)
         self._metrics.records_in.inc(len(messages))
@@ -104,9 +110,9 @@ class _Indexer:
         for message in messages:
             self._metrics.latency_seconds.observe(max(0, time.time() - message.timestamp / 1e3))
 
-    def _write(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
+    def _write(self, messages: Sequence[ConsumerRecord], changes: Changes) -> list[Outgoing]:
         """Apply the readable messages, and return a dead letter for each of the others."""
-        changes, letters = [], []
+        writes, letters = [], []
         for message in messages:
             try:
                 record = read_input(message.key, message.value)
@@ -116,10 +122,10 @@ class _Indexer:
                 letters.append(dead_letter(NAME, message, None, message.value, error))
                 continue
             # Stamped with the broker's time, so that a paused replica cannot undo a later change.
-            if change := self._changes.of(record, message.timestamp):
-                changes.append(change)
+            if change := changes.of(record, message.timestamp):
+                writes.append(change)
         # Otherwise a write to an alias that has just gone would create an index of that name.
-        apply(self._server, self._server.alias, changes, require_alias=True)
+        apply(self._server, self._server.alias, writes, require_alias=True)
         return letters
 
     async def _set_aside(self, letters: list[Outgoing]) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 
 from meshstream.neighbor_finder.bm25 import K1, B, Bm25
 from meshstream.neighbor_finder.server import SearchServer
-from meshstream_shared.errors import OutageError
 from meshstream_shared.search.identity import NO_FINGERPRINT, fingerprints
+from meshstream_shared.search.term_schemes import LIGHT_STEMS
 from meshstream_shared.work import Work
 
 SIMILARITY = {"bm25": {"type": "BM25", "k1": K1, "b": B}}
@@ -29,30 +29,22 @@ _MAPPINGS = {
         "prints": {"type": "keyword", "doc_values": False},
     },
 }
-# Release 0.1 had only this scheme, and did not record it.
-_UNRECORDED_TERM_SCHEME = "light-stems"
 
 
 def mappings(term_scheme: str) -> dict[str, Any]:
     return _MAPPINGS | {"_meta": {"term_scheme": term_scheme}}
 
 
-def check_index(server: SearchServer, term_scheme: str) -> None:
-    """For a writer. One who only searches may not read the mapping, and checks the hits instead."""
+def scheme_of(stored: Mapping[str, Any]) -> str:
+    """The scheme of the terms, by an index's `_meta` or a document. Release 0.1's say nothing."""
+    return str(stored.get("term_scheme", LIGHT_STEMS))
+
+
+def index_scheme(server: SearchServer, index: str) -> str:
+    """For a writer. One who only searches may not read the mapping, and goes by the hits."""
     with server.explained():
-        indexes = server.client.indices.get_mapping(index=server.alias)
-    for name in indexes:
-        check_term_scheme(server, indexes[name]["mappings"].get("_meta", {}), term_scheme)
-
-
-def check_term_scheme(server: SearchServer, stored: Mapping[str, Any], term_scheme: str) -> None:
-    """Refuse other terms than the model's. It is an outage, since no record is to blame."""
-    if (built_with := stored.get("term_scheme", _UNRECORDED_TERM_SCHEME)) != term_scheme:
-        raise OutageError(
-            f"The index `{server.alias}` on {server.url} holds terms of the scheme "
-            f"`{built_with}`, and the model's are `{term_scheme}`. Run `meshstream index` "
-            "with this model."
-        )
+        mapping = server.client.indices.get_mapping(index=index)[index]["mappings"]
+    return scheme_of(mapping.get("_meta", {}))
 
 
 def document(work: Work, uis: Sequence[str], term_scheme: str) -> dict[str, Any]:

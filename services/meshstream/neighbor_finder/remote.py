@@ -6,15 +6,17 @@ from http import HTTPStatus
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from meshstream.neighbor_finder.bm25 import Bm25
-from meshstream.neighbor_finder.documents import check_term_scheme, fingerprint_keywords
+from meshstream.neighbor_finder.documents import fingerprint_keywords, scheme_of
 from meshstream.neighbor_finder.server import SearchServer, ndjson
 from meshstream_shared.arrays.lexicon import Tokens
 from meshstream_shared.errors import OutageError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.runtime.batching import batched
 from meshstream_shared.search.stage import Searcher
+from meshstream_shared.search.term_schemes import CONVERSIONS
 from meshstream_shared.work import Neighborhood, Work
 
 # As in the embedded index, the heaviest terms nominate a shortlist and the whole query scores it.
@@ -43,7 +45,7 @@ class RemoteIndex:
 
     def __init__(self, server: SearchServer, embedded: Searcher, vocabulary: Vocabulary) -> None:
         self._server = server
-        self._term_scheme = embedded.term_scheme
+        self._term_scheme = self._index_scheme = embedded.term_scheme
         self._lexicon = embedded.index.lexicon
         # An unknown term is number -1, and as rare as any.
         self._idf = np.append(embedded.index.idf, embedded.index.idf.max(initial=1))
@@ -52,13 +54,39 @@ class RemoteIndex:
     def search(self, batch: Sequence[Work], count: int) -> list[Neighborhood]:
         found: list[Neighborhood] = []
         for some in batched(batch, _SEARCHES_PER_REQUEST):
-            body = ndjson(line for work in some for line in self._request(work, count))
-            with self._server.explained():
-                reply = self._server.client.msearch(
-                    index=self._server.alias, body=body, filter_path=_WANTED
-                )
-            found += map(self._neighborhood, reply["responses"])
+            replies = self._replies(some, count)
+            schemes = {scheme_of(hit["_source"]) for reply in replies for hit in _hits(reply)}
+            if others := schemes - {self._index_scheme}:
+                self._adopt(min(others))
+                replies = self._replies(some, count)
+            found += map(self._neighborhood, replies)
         return found
+
+    def _adopt(self, scheme: str) -> None:
+        """An older index is searched with the terms that it was built with."""
+        if scheme != self._term_scheme and (self._term_scheme, scheme) not in CONVERSIONS:
+            # An outage, since no record is to blame.
+            raise OutageError(
+                f"The index `{self._server.alias}` on {self._server.url} holds terms of the scheme "
+                f"`{scheme}`, and the model's are `{self._term_scheme}`. Run `meshstream index` "
+                "with this model."
+            )
+        self._index_scheme = scheme
+
+    def _replies(self, batch: Sequence[Work], count: int) -> list[dict[str, Any]]:
+        if convert := CONVERSIONS.get((self._term_scheme, self._index_scheme)):
+            batch = [
+                replace(
+                    w, title_terms=convert(w.title_terms), abstract_terms=convert(w.abstract_terms)
+                )
+                for w in batch
+            ]
+        body = ndjson(line for work in batch for line in self._request(work, count))
+        with self._server.explained():
+            reply = self._server.client.msearch(
+                index=self._server.alias, body=body, filter_path=_WANTED
+            )
+        return list(reply["responses"])
 
     def _request(self, work: Work, count: int) -> tuple[dict[str, Any], dict[str, Any]]:
         terms = self._heaviest_first(work)
@@ -88,15 +116,18 @@ class RemoteIndex:
             raise self._server.failure(reply.get("status", HTTPStatus.BAD_GATEWAY), reply)
         if reply["timed_out"] or reply["_shards"]["failed"]:
             raise OutageError(f"The search server at {self._server.url} gave a partial answer.")
-        neighbors = []
-        for hit in reply.get("hits", {}).get("hits", ()):
-            source = hit["_source"]
-            check_term_scheme(self._server, source, self._term_scheme)
-            neighbors.append((source["id"], hit["_score"], self._rows(source["mesh"])))
+        neighbors = [
+            (hit["_source"]["id"], hit["_score"], self._rows(hit["_source"]["mesh"]))
+            for hit in _hits(reply)
+        ]
         return Neighborhood.of(sorted(neighbors, key=lambda each: (-each[1], each[0])))
 
     def _rows(self, uis: list[str]) -> list[int]:
         return [self._row_of[ui] for ui in uis if ui in self._row_of]
+
+
+def _hits(reply: dict[str, Any]) -> list[dict[str, Any]]:
+    return list(reply.get("hits", {}).get("hits", ()))
 
 
 def _match(terms: list[tuple[str, int]]) -> dict[str, Any]:

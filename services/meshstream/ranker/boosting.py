@@ -1,11 +1,12 @@
 """Grows a Forest with LightGBM."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import lightgbm
 import numpy as np
+from numpy.typing import NDArray
 
 from meshstream.ranker.examples import Examples
 from meshstream.ranker.forest import MAX_LEAVES, Forest
@@ -34,12 +35,40 @@ def boost(
     """The mean of `members` models of that many trees, each from a seed of its own."""
     sizes = np.diff(examples.candidates.starts)
 
-    def grow(member: int) -> Any:
-        data = lightgbm.Dataset(examples.table.T, examples.labels, group=sizes[sizes > 0])
-        chosen = {**_COMMON, **options, "seed": seed + member}
-        booster = lightgbm.train(chosen, data, trees, callbacks=[lambda _: advance(1)])
-        return booster.dump_model()["tree_info"]
-
+    table, labels, groups = examples.table, examples.labels, sizes[sizes > 0]
     with progress("Growing trees", members * trees) as advance, ThreadPoolExecutor(threads) as pool:
-        forest = Forest.of([tree for grown in pool.map(grow, range(members)) for tree in grown])
+        grown = pool.map(
+            lambda member: _grow(
+                lightgbm.Dataset(table.T, labels, group=groups),
+                trees,
+                options,
+                seed + member,
+                advance,
+            ),
+            range(members),
+        )
+        forest = Forest.of([tree for member in grown for tree in member])
     return forest._replace(leaf_values=forest.leaf_values / np.float32(members))
+
+
+def boost_table(
+    table: NDArray[np.float32],
+    labels: NDArray[np.bool_],
+    trees: int,
+    options: Mapping[str, object],
+    seed: int,
+) -> Forest:
+    """One model of a table that has a row for each feature."""
+    return Forest.of(_grow(lightgbm.Dataset(table.T, labels), trees, options, seed, lambda _: None))
+
+
+def _grow(
+    data: lightgbm.Dataset,
+    trees: int,
+    options: Mapping[str, object],
+    seed: int,
+    advance: Callable[[int], None],
+) -> Any:
+    chosen = {**_COMMON, **options, "seed": seed}
+    booster = lightgbm.train(chosen, data, trees, callbacks=[lambda _: advance(1)])
+    return booster.dump_model()["tree_info"]

@@ -1,5 +1,6 @@
 """Fits a Calibrator on validation citations (Rios and Kavuluru, section III-D)."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod
     """Platt's sigmoid, and the cut that gives the best micro-F."""
     ranks = validation.candidates.ranks(scores, MAX_HEADINGS)
     top = ranks < _CALIBRATED_RANKS
-    calibrator = Calibrator(*_platt(scores[top], validation.labels[top]))
+    calibrator = Calibrator(*platt(scores[top], validation.labels[top]))
     if method == "rcut":
         cuts = range(1, MAX_HEADINGS + 1)
         return replace(calibrator, rank_cut=max(cuts, key=lambda m: validation.micro_f(ranks < m)))
@@ -29,16 +30,18 @@ def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod
         return calibrator
     probabilities = calibrator.probabilities(scores)
     allowed = calibrator.chosen(validation.candidates, probabilities, validation.heading_counts)
+    threshold = best_threshold(lambda each: validation.micro_f(allowed & (probabilities >= each)))
+    return replace(calibrator, threshold=threshold)
+
+
+def best_threshold(micro_f: Callable[[float], float]) -> float:
     thresholds = np.arange(1, 100) / 100
-    measured = np.array(
-        [validation.micro_f(allowed & (probabilities >= each)) for each in thresholds]
-    )
     # The curve is flat at its top, so the best stretch generalises better than the best point.
-    smoothed = np.convolve(measured, [1, 2, 3, 2, 1], mode="same")
-    return replace(calibrator, threshold=float(thresholds[smoothed.argmax()]))
+    smoothed = np.convolve([micro_f(each) for each in thresholds], [1, 2, 3, 2, 1], mode="same")
+    return float(thresholds[smoothed.argmax()])
 
 
-def _platt(scores: NDArray[Any], labels: NDArray[np.bool_]) -> tuple[float, float]:
+def platt(scores: NDArray[Any], labels: NDArray[np.bool_]) -> tuple[float, float]:
     # One example of each kind at the extremes keeps a tiny validation set solvable.
     inputs = np.append(scores, [scores.min(initial=0) - 1, scores.max(initial=0) + 1])
     labels = np.append(labels, [False, True])

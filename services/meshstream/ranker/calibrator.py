@@ -11,6 +11,8 @@ from meshstream.ranker.candidates import Candidates
 CutMethod: TypeAlias = Literal["rcut", "threshold", "metalabeler", "metalabeler+threshold"]
 
 MAX_HEADINGS = 100
+DECIMALS = 4
+"""Of a probability that is shown. It is rounded before it is cut, so the two agree."""
 
 
 class Calibrator(Struct, frozen=True):

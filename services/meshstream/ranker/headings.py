@@ -55,12 +55,23 @@ class HeadingLists:
         ]
 
 
+def outermost_spans(found: list[tuple[int, int, int]]) -> list[Span]:
+    """From fields, starts and ends. "Breast" within "breast tissue" is no second mention."""
+    spans, reached = [], (0, 0)
+    for field, start, end in sorted(found, key=lambda span: (span[0], span[1], -span[2])):
+        if (field, end) > reached:
+            spans.append(Span(TEXT_FIELDS[field], start, end))
+            reached = field, end
+    return spans
+
+
 def _evidence(work: Work, sources: list[str], rows: list[int]) -> dict[int, Evidence]:
-    evidence = {row: Evidence([], []) for row in rows}
+    spans: dict[int, list[tuple[int, int, int]]] = {row: [] for row in rows}
     matches: NDArray[Any] = np.frombuffer(work.matches, MATCH)
     for row, _, start, end, field, *_ in matches.tolist():
-        if row in evidence:
-            evidence[row].matches.append(Span(TEXT_FIELDS[field], start, end))
+        if row in spans:
+            spans[row].append((field, start, end))
+    evidence = {row: Evidence(outermost_spans(found), []) for row, found in spans.items()}
     for source in sources:
         near = work.neighborhoods[source]
         voted, start = np.frombuffer(near.rows, ROW).tolist(), 0

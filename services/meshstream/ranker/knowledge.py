@@ -66,3 +66,7 @@ class Knowledge(NamedTuple):
     """Heading by heading: the probability of the first, given the second."""
     companions: Sparse
     """Heading by heading: co-occurrence counts times the second's IDF, at unit length."""
+    twins: Sparse
+    """Heading by heading: those whose names differ only in a letter or a number."""
+    pubmed_share: Floats
+    """For each heading, the share of all PubMed's citations that carry it; 0 if not known."""

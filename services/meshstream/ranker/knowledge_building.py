@@ -1,16 +1,18 @@
 """Gathers the ranker's Knowledge from the vocabulary and a tokenized, labelled corpus."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from meshstream.ranker.features.text import search_terms, term_vectors
 from meshstream.ranker.knowledge import Hierarchy, Knowledge, MatchStatistics, Names
+from meshstream.ranker.rates import PRIOR_STRENGTH, branch_rates, rates
 from meshstream_shared.arrays.lexicon import Lexicon, Tokens
 from meshstream_shared.arrays.selection import top_places
 from meshstream_shared.arrays.sparse import Sparse, starts_of
@@ -20,14 +22,19 @@ from meshstream_shared.runtime.batching import batched
 from meshstream_shared.work import MATCH, Work, unpack
 
 TABLE_WIDTH = 64
-# A rate is pulled towards its prior as if the prior had been seen this many times.
-PRIOR_STRENGTH = 3.0
+_DESIGNATOR = re.compile(r"[a-z]|\d+|[ivx]+")
+# Humans is on about two in three indexed citations.
+_SHARE_OF_THE_COMMONEST = 0.67
 _BLOCK = 20_000
 _HEADINGS_AT_ONCE = 2_000
 
 
 def build_knowledge(
-    corpus: Sequence[Work], vocabulary: Vocabulary, names: list[list[str]], phrases: int
+    corpus: Sequence[Work],
+    vocabulary: Vocabulary,
+    names: list[list[str]],
+    phrases: int,
+    frequencies: Mapping[str, int] | None = None,
 ) -> Knowledge:
     """`names` has the search terms of each heading's names; `phrases` counts the matcher's."""
     blocks = [search_terms(block) for block in batched(corpus, _BLOCK)]
@@ -58,6 +65,8 @@ def build_knowledge(
             examples, labelled, 1 / (heading_frequency + PRIOR_STRENGTH), others=True
         ),
         companions=_table(examples, labelled, heading_idf, others=True, unit=True),
+        twins=_twins(names),
+        pubmed_share=_pubmed_share(vocabulary, frequencies or {}),
     )
 
 
@@ -154,8 +163,8 @@ def _match_statistics(
     anywhere = tally(longest, "row", headings)
     in_title = tally(longest & (matches["field"] == 0), "row", headings)
     by_phrase = tally(longest & (matches["phrase"] >= 0), "phrase", phrases)
-    branch = _branch_rate(anywhere, hierarchy)
-    precision = _rate(anywhere, branch)
+    (branch,) = branch_rates(anywhere, hierarchy)
+    (precision,) = rates(anywhere, branch)
     prior_of_phrase = np.zeros(phrases)
     named = matches[matches["phrase"] >= 0]
     prior_of_phrase[named["phrase"]] = precision[named["row"]]
@@ -163,34 +172,29 @@ def _match_statistics(
     columns = (
         anywhere[0] / len(corpus),
         precision,
-        _rate(in_title, _branch_rate(in_title, hierarchy)),
+        rates(in_title, branch_rates(in_title, hierarchy))[0],
         branch,
-        _rate(np.stack([frequency, anywhere[1]]), 0.5),
+        rates(np.stack([frequency, anywhere[1]]), 0.5)[0],
         by_phrase[0] / len(corpus),
-        np.where(by_phrase[0] > 0, _rate(by_phrase, prior_of_phrase), -1),
+        np.where(by_phrase[0] > 0, rates(by_phrase, prior_of_phrase)[0], -1),
     )
     return MatchStatistics(*(column.astype(np.float32) for column in columns))
 
 
-def _rate(tally: NDArray[Any], prior: NDArray[Any] | float) -> NDArray[np.float64]:
-    rate: NDArray[np.float64] = (tally[1] + PRIOR_STRENGTH * prior) / (tally[0] + PRIOR_STRENGTH)
-    return rate
+def _twins(names: list[list[str]]) -> Sparse:
+    """By preferred names alone, since entry terms would make twins of mere relatives."""
+    families: defaultdict[str, list[int]] = defaultdict(list)
+    for row, own in enumerate(names):
+        terms = own[0].split()
+        plain = [term for term in terms if "_" not in term and not _DESIGNATOR.fullmatch(term)]
+        if plain and len(plain) < len(terms):
+            families[" ".join(sorted(plain))].append(row)
+    family_of = {row: family for family in families.values() for row in family}
+    return Sparse.of_lists(
+        [[twin for twin in family_of.get(row, ()) if twin != row] for row in range(len(names))]
+    )
 
 
-def _branch_rate(tally: NDArray[Any], hierarchy: Hierarchy) -> NDArray[Any]:
-    """The rate among each heading's nearest relatives, where no one heading counts for much."""
-    capped = tally / np.maximum(tally[0] / 5, 1)
-    size = capped.shape[1]
-    parents, ancestors = hierarchy.parents.to_scipy(size), hierarchy.ancestors.to_scipy(size)
-    beneath = capped @ (ancestors + sparse.identity(size))
-    mean_of_parents = normalize(parents, norm="l1")
-    overall = (capped[1].sum() + 1) / (capped[0].sum() + 2)
-
-    def inherited(rate: NDArray[Any]) -> NDArray[Any]:
-        from_parents: NDArray[Any] = mean_of_parents @ rate
-        return np.where(hierarchy.parents.sizes() > 0, from_parents, overall)
-
-    rate = np.full(size, overall)
-    for _ in range(4):
-        rate = _rate(beneath, inherited(rate))
-    return inherited(rate)
+def _pubmed_share(vocabulary: Vocabulary, frequencies: Mapping[str, int]) -> NDArray[np.float32]:
+    counts = np.array([frequencies.get(each.ui, 0) for each in vocabulary], np.float32)
+    return counts * np.float32(_SHARE_OF_THE_COMMONEST / max(counts.max(), 1))

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from meshstream.ranker.calibrator import Calibrator
 from meshstream.ranker.candidates import Candidates, Features
-from meshstream.ranker.features.best import FirstPass
+from meshstream.ranker.features.best import FirstPass, Mapped
 from meshstream.ranker.features.paper import matched_headings, paper_candidates, paper_features
 from meshstream.ranker.forest import Forest
 from meshstream.ranker.knowledge import Knowledge
 from meshstream.ranker.signals import Pairs, Signals
+from meshstream.ranker.twins import favoring_named_twins
 from meshstream_shared.errors import BundleError
 
 
@@ -27,14 +28,20 @@ class Layout(Struct, frozen=True):
     calibrator: Calibrator
 
 
+class Scored(NamedTuple):
+    candidates: Candidates
+    features: Features
+    scores: NDArray[np.float32]
+
+
 class PaperModel(NamedTuple):
     forest: Forest
 
     def score(
-        self, signals: Signals, mti: Pairs | None, names: list[list[str]]
-    ) -> tuple[Candidates, NDArray[np.float32]]:
+        self, signals: Signals, mti: Pairs | None, mapped: Mapped | None, names: list[list[str]]
+    ) -> Scored:
         candidates, features = paper_examples(signals, mti)
-        return candidates, self.forest.scores(table_of(features, names[0]))
+        return Scored(candidates, features, self.forest.scores(table_of(features, names[0])))
 
 
 class CascadeModel(NamedTuple):
@@ -43,12 +50,14 @@ class CascadeModel(NamedTuple):
     second: Forest
 
     def score(
-        self, signals: Signals, mti: Pairs | None, names: list[list[str]]
-    ) -> tuple[Candidates, NDArray[np.float32]]:
-        proposed = FirstPass(signals, self.knowledge, mti)
+        self, signals: Signals, mti: Pairs | None, mapped: Mapped | None, names: list[list[str]]
+    ) -> Scored:
+        proposed = FirstPass(signals, self.knowledge, mti, mapped)
         first_scores = self.first.scores(table_of(proposed.features, names[0]))
         candidates, features = proposed.shortlist(first_scores)
-        return candidates, self.second.scores(table_of(features, names[1]))
+        scores = self.second.scores(table_of(features, names[1]))
+        scores = favoring_named_twins(scores, candidates, features, self.knowledge.twins)
+        return Scored(candidates, features, scores)
 
 
 def paper_examples(signals: Signals, mti: Pairs | None) -> tuple[Candidates, Features]:

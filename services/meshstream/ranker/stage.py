@@ -6,7 +6,9 @@ from typing import Self
 import numpy as np
 from msgspec.structs import replace
 
-from meshstream.ranker.calibrator import Calibrator
+from meshstream.ranker.aspects.record import AspectPredictions, Aspects
+from meshstream.ranker.aspects.shortlist import Shortlist
+from meshstream.ranker.calibrator import DECIMALS, Calibrator
 from meshstream.ranker.features.paper import mti_headings
 from meshstream.ranker.headings import HeadingLists
 from meshstream.ranker.models import CascadeModel, Layout, PaperModel
@@ -21,10 +23,9 @@ from meshstream_shared.work import RELATED_CITATIONS, Neighborhood, SvmScores, W
 PART = "ranker"
 FORMATS: dict[type[PaperModel | CascadeModel], PartFormat] = {
     PaperModel: PartFormat("lambdamart", 2),
-    CascadeModel: PartFormat("cascade", 2),
+    CascadeModel: PartFormat("cascade", 3),
 }
 RELATED_SHOWN = 10
-_DECIMALS = 4
 
 
 class Ranker:
@@ -33,10 +34,12 @@ class Ranker:
         model: PaperModel | CascadeModel,
         layout: Layout,
         vocabulary: Vocabulary,
+        aspects: Aspects | None = None,
         limit: int | None = None,
         blocked: frozenset[int] = frozenset(),
     ) -> None:
         self._model = model
+        self._aspects = aspects or Aspects()
         self.layout = layout
         self._vocabulary = vocabulary
         self._calibrator = layout.calibrator
@@ -47,6 +50,7 @@ class Ranker:
         part = bundle.part(PART, FORMATS[type(self._model)])
         part.arrays("model", self._model)
         part.json("layout", self.layout)
+        self._aspects.save(bundle)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
@@ -54,7 +58,8 @@ class Ranker:
         layout = part.json("layout", Layout)
         classes = {stored.kind: model_class for model_class, stored in FORMATS.items()}
         model = part.arrays("model", classes[part.kind])
-        ranker = cls(model, layout, vocabulary, settings.limit, _blocked_rows(vocabulary, settings))
+        blocked = _blocked_rows(vocabulary, settings)
+        ranker = cls(model, layout, vocabulary, Aspects.load(bundle), settings.limit, blocked)
         return ranker if settings.threshold is None else ranker.cutting_at(settings.threshold)
 
     @property
@@ -71,34 +76,48 @@ class Ranker:
     def process(self, batch: Sequence[Work]) -> list[Work]:
         signals = Signals(batch, self.layout.sources)
         mti = mti_headings(signals, self._vocabulary) if self.layout.reads_mti else None
-        candidates, scores = self._model.score(signals, mti, self.layout.features)
-        # Without words, all that the models could offer is how common each heading is.
-        has_text = np.array([bool(w.title_terms or w.abstract_terms or w.matches) for w in batch])
-        eligible = self._allowed[candidates.rows] & has_text[candidates.citations].astype(bool)
-        candidates = candidates.where(eligible)
-        probabilities = self._calibrator.probabilities(scores[eligible]).round(_DECIMALS)
-        chosen = self._calibrator.chosen(candidates, probabilities, signals.heading_counts)
-        candidates = candidates.where(chosen)
-        pairs = list(zip(candidates.rows.tolist(), probabilities[chosen].tolist(), strict=True))
+        concepts = self._aspects.concepts
+        mapped = concepts.mapped_headings(batch) if concepts else None
+        candidates, features, scores = self._model.score(signals, mti, mapped, self.layout.features)
+        probabilities = self._calibrator.probabilities(scores).round(DECIMALS)
+        is_readable = list(map(_is_readable, batch))
+        eligible = self._allowed[candidates.rows] & np.array(is_readable)[candidates.citations]
+        chosen = eligible.copy()
+        chosen[eligible] = self._calibrator.chosen(
+            candidates.where(eligible), probabilities[eligible], signals.heading_counts
+        )
+        shortlist = Shortlist(batch, candidates, features)
+        rest = AspectPredictions(self._aspects, shortlist, probabilities, chosen, self._vocabulary)
+        shown = candidates.where(chosen)
+        pairs = list(zip(shown.rows.tolist(), probabilities[chosen].tolist(), strict=True))
         return [
             replace(
                 work,
-                headings=self._lists.of(work, dict(pairs[start:end])),
+                **rest.completed(place, self._lists.of(work, dict(pairs[start:end])), readable),
                 related=_related(work),
                 title_terms="",
                 abstract_terms="",
                 matches=b"",
+                concept_matches=b"",
                 svm=SvmScores(),
+                aspect_scores=b"",
                 neighborhoods={},
             )
-            for work, (start, end) in zip(batch, pairwise(candidates.starts.tolist()), strict=True)
+            for place, (work, readable, (start, end)) in enumerate(
+                zip(batch, is_readable, pairwise(shown.starts.tolist()), strict=True)
+            )
         ]
+
+
+def _is_readable(work: Work) -> bool:
+    """Without words that they know, the models could offer only how common each heading is."""
+    return bool(work.title_terms or work.abstract_terms or work.matches) and not work.unreadable
 
 
 def _related(work: Work) -> list[Related]:
     near = work.neighborhoods.get(RELATED_CITATIONS, Neighborhood())
     shown = zip(near.ids[:RELATED_SHOWN], near.scores, strict=False)
-    return [Related(identifier, round(score, _DECIMALS)) for identifier, score in shown]
+    return [Related(identifier, round(score, DECIMALS)) for identifier, score in shown]
 
 
 def _blocked_rows(vocabulary: Vocabulary, settings: Settings) -> frozenset[int]:

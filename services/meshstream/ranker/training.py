@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from meshstream.ranker.aspects.concepts import Concepts
+from meshstream.ranker.aspects.shortlist import Shortlist
+from meshstream.ranker.aspects.training import RankedSet
 from meshstream.ranker.boosting import boost
 from meshstream.ranker.calibration import fit_calibrator
 from meshstream.ranker.calibrator import CutMethod
@@ -38,6 +41,14 @@ class HeldOutSet(NamedTuple):
 
     batch: Sequence[Work]
     knowledge: Knowledge
+    concepts: Concepts | None = None
+
+
+class Cascade(NamedTuple):
+    model: CascadeModel
+    layout: Layout
+    ranked: tuple[RankedSet, RankedSet]
+    """The held-out and the validation citations, for the rest of the record to be learned from."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +80,7 @@ class RankerTrainer:
         options = {"objective": "lambdarank", "num_leaves": 16, "monotone_constraints": rising}
         return boost(examples, 100, options, self.seed)
 
-    def cascade(self, held_out: HeldOutSet, validation: HeldOutSet) -> Ranker:
+    def cascade(self, held_out: HeldOutSet, validation: HeldOutSet) -> Cascade:
         sample = held_out._replace(batch=held_out.batch[:FIRST_PASS_CITATIONS])
         proposed = Examples.joined(
             Examples.of(signals, first.candidates, first.features, self.vocabulary)
@@ -79,12 +90,16 @@ class RankerTrainer:
         examples, checks = (
             self.shortlisted(each, first, proposed.names) for each in (held_out, validation)
         )
-        # More examples bear more trees: 24,000 citations get 542.
+        # More examples bear more trees: 30,000 citations get 606.
         trees = max(100, round(3.5 * math.sqrt(len(held_out.batch))))
         second = boost(examples, trees, _SECOND_PASS, self.seed, members=2, threads=self.threads)
         calibrator = fit_calibrator(checks, second.scores(checks.table), self.cut)
         layout = Layout([proposed.names, examples.names], self.sources, self.reads_mti, calibrator)
-        return Ranker(CascadeModel(validation.knowledge, first, second), layout, self.vocabulary)
+        ranked = (
+            _ranked(held_out, examples, second, layout),
+            _ranked(validation, checks, second, layout),
+        )
+        return Cascade(CascadeModel(validation.knowledge, first, second), layout, ranked)
 
     def shortlisted(self, held_out: HeldOutSet, forest: Forest, names: list[str]) -> Examples:
         return Examples.joined(
@@ -98,9 +113,21 @@ class RankerTrainer:
 
     def _first_passes(self, held_out: HeldOutSet) -> Iterator[tuple[Signals, FirstPass]]:
         for signals, mti in self._batches(held_out.batch):
-            yield signals, FirstPass(signals, held_out.knowledge, mti)
+            mapped = held_out.concepts.mapped_headings(signals.batch) if held_out.concepts else None
+            yield signals, FirstPass(signals, held_out.knowledge, mti, mapped)
 
     def _batches(self, works: Sequence[Work]) -> Iterator[tuple[Signals, Pairs | None]]:
         for batch in batched(works, _BATCH):
             signals = Signals(batch, self.sources)
             yield signals, mti_headings(signals, self.vocabulary) if self.reads_mti else None
+
+
+def _ranked(held_out: HeldOutSet, examples: Examples, forest: Forest, layout: Layout) -> RankedSet:
+    candidates, features = (
+        examples.candidates,
+        dict(zip(examples.names, examples.table, strict=True)),
+    )
+    probabilities = layout.calibrator.probabilities(forest.scores(examples.table))
+    chosen = layout.calibrator.chosen(candidates, probabilities, examples.heading_counts)
+    shortlist = Shortlist(held_out.batch, candidates, features)
+    return RankedSet(shortlist, examples.labels, probabilities, chosen)

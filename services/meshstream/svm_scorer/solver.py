@@ -49,7 +49,7 @@ class Problem(NamedTuple):
         rare = sizes <= max(COMMON_FEATURE * documents.height, 100)
         kept = np.repeat(rare, sizes)
         postings = Sparse(starts_of(sizes * rare), postings.columns[kept], postings.values[kept])
-        shares = (sizes / documents.height).astype(np.float32)
+        shares = (sizes / max(documents.height, 1)).astype(np.float32)
         return cls(documents, postings, shares, prior, float(cost), float(tolerance))
 
 

@@ -1,9 +1,12 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 
+from meshstream.svm_scorer.aspects import aspect_scores
+from meshstream.svm_scorer.readability import UNREADABLE, is_readable
 from meshstream.svm_scorer.vectorizer import Vectorizer
 from meshstream.svm_scorer.weights import Weights, best_scores
 from meshstream_shared.arrays.sparse import Sparse, starts_of
@@ -12,34 +15,44 @@ from meshstream_shared.settings import Settings
 from meshstream_shared.work import MATCH, SCORED, SvmScores, Work, pack, unpack
 
 PART = "svm-scorer"
-FORMAT = PartFormat("linear-svms", 1)
+FORMAT = PartFormat("linear-svms", 2)
+ASPECTS_PART = "aspect-svms"
+ASPECTS_FORMAT = PartFormat("linear-svm-weights", 1)
 
 
+@dataclass(frozen=True)
 class SvmScorer:
-    def __init__(self, vectorizer: Vectorizer, weights: Weights, emitted: int) -> None:
-        self.vectorizer = vectorizer
-        self.weights = weights
-        self._emitted = emitted
+    vectorizer: Vectorizer
+    weights: Weights
+    emitted: int
+    checks_readability: bool
+    aspect_weights: Weights | None
 
     def save(self, bundle: BundleWriter) -> None:
         part = bundle.part(PART, FORMAT)
         part.arrays("vectorizer", self.vectorizer)
         part.arrays("weights", self.weights)
-        part.json("emitted", self._emitted)
+        part.json("emitted", self.emitted)
+        part.json("checks-readability", self.checks_readability)
+        if self.aspect_weights:
+            bundle.part(ASPECTS_PART, ASPECTS_FORMAT).arrays("weights", self.aspect_weights)
 
     @classmethod
     def load(cls, bundle: Bundle, settings: Settings) -> Self:
         part = bundle.part(PART, FORMAT)
+        aspects = bundle.optional_part(ASPECTS_PART, ASPECTS_FORMAT)
         return cls(
             part.arrays("vectorizer", Vectorizer),
             part.arrays("weights", Weights),
             part.json("emitted", int),
+            part.json("checks-readability", bool),
+            aspects.arrays("weights", Weights) if aspects else None,
         )
 
     def process(self, batch: Sequence[Work]) -> list[Work]:
         vectors = self.vectorizer.transform(batch)
         owners, rows, scores, floors = best_scores(
-            vectors, self.weights, _matched_rows(batch), self._emitted
+            vectors, self.weights, _matched_rows(batch), self.emitted
         )
         scored = pack(np.rec.fromarrays([rows, scores], dtype=SCORED), owners, len(batch))
         count_weights = self.weights.count_weights
@@ -47,10 +60,25 @@ class SvmScorer:
             vectors.owners(), vectors.values * count_weights[vectors.columns], len(batch)
         )
         results = map(SvmScores, scored, floors.tolist(), counts.tolist())
+        aspects = [b""] * len(batch)
+        if self.aspect_weights:
+            aspects = aspect_scores(vectors, self.aspect_weights)
         return [
-            replace(work, svm=result, title_words="", abstract_words="")
-            for work, result in zip(batch, results, strict=True)
+            replace(
+                work,
+                svm=result,
+                aspect_scores=scores,
+                unreadable=self._why_unreadable(work),
+                title_words="",
+                abstract_words="",
+            )
+            for work, result, scores in zip(batch, results, aspects, strict=True)
         ]
+
+    def _why_unreadable(self, work: Work) -> str | None:
+        if self.checks_readability and not is_readable(work, self.vectorizer.lexicon):
+            return UNREADABLE
+        return None
 
 
 def _matched_rows(batch: Sequence[Work]) -> Sparse:

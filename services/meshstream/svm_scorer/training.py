@@ -8,6 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
+from meshstream.svm_scorer.aspects import LabelSet
 from meshstream.svm_scorer.priors import Prior
 from meshstream.svm_scorer.solver import Problem, Solver
 from meshstream.svm_scorer.stage import SvmScorer
@@ -34,10 +35,16 @@ class SvmOptions(Struct, frozen=True):
     so theirs go first, and those are the ones that every citation would pay for."""
     emitted: int = 200
     """How many of the best scores the stage hands on."""
+    checks_readability: bool = False
 
 
 def fit_scorer(
-    corpus: Sequence[Work], vocabulary: Vocabulary, options: SvmOptions, seed: int, threads: int
+    corpus: Sequence[Work],
+    vocabulary: Vocabulary,
+    options: SvmOptions,
+    seed: int,
+    threads: int,
+    aspects: Sequence[LabelSet] = (),
 ) -> SvmScorer:
     if len(vocabulary) > MAX_HEADINGS:
         raise InputError(f"The vocabulary has over {MAX_HEADINGS:,} headings, which is the limit.")
@@ -52,7 +59,36 @@ def fit_scorer(
     counter = Ridge(alpha=3, solver="sparse_cg", tol=1e-2)
     counter.fit(vectors.to_scipy(features), labels.sizes().astype(np.float32))
     count_weights = np.append(counter.coef_, counter.intercept_).astype(np.float32)
-    return SvmScorer(vectorizer, Weights(by_feature, biases, count_weights), options.emitted)
+    weights, aspect_weights = Weights(by_feature, biases, count_weights), None
+    if aspects:
+        fitted = [
+            _fit_set(each, corpus, vectors, features, options, seed, threads) for each in aspects
+        ]
+        by_label = Sparse.stack([by_label for by_label, _ in fitted])
+        aspect_biases = np.concatenate([biases for _, biases in fitted])
+        aspect_weights = Weights(_by_feature(by_label, features), aspect_biases, np.empty(0, "f4"))
+    return SvmScorer(
+        vectorizer, weights, options.emitted, options.checks_readability, aspect_weights
+    )
+
+
+def _fit_set(
+    label_set: LabelSet,
+    corpus: Sequence[Work],
+    vectors: Sparse,
+    features: int,
+    options: SvmOptions,
+    seed: int,
+    threads: int,
+) -> tuple[Sparse, NDArray[np.float32]]:
+    """The weights by label, and the biases. A citation with no answer is no negative example."""
+    answers = [label_set.labels_of(work.citation) for work in corpus]
+    known = vectors.take(np.flatnonzero([each is not None for each in answers]))
+    examples = Sparse.of_lists([each for each in answers if each is not None])
+    by_feature, biases = fit_svms(
+        known, features, examples.transposed(label_set.size), options, seed, threads
+    )
+    return by_feature.transposed(label_set.size), biases
 
 
 def fit_svms(
@@ -62,7 +98,10 @@ def fit_svms(
     document_frequency = np.bincount(vectors.columns, minlength=features)
     original = np.argsort(-document_frequency, kind="stable").astype(np.uint32)
     sums = np.bincount(vectors.columns, vectors.values, features)[original]
-    means, typical = sums / vectors.height, sums / np.maximum(document_frequency[original], 1)
+    means, typical = (
+        sums / max(vectors.height, 1),
+        sums / np.maximum(document_frequency[original], 1),
+    )
     renumbered = vectors._replace(columns=np.argsort(original).astype(np.uint32)[vectors.columns])
     problem = Problem.of(renumbered, features, options.prior, options.cost, options.tolerance)
     biases = np.full(examples.height, UNTRAINED, np.float32)
@@ -82,13 +121,18 @@ def fit_svms(
         return Sparse(starts_of(sizes), np.concatenate(columns), np.concatenate(steps))
 
     blocks = []
+    per_task = min(_HEADINGS_PER_TASK, 1 + examples.height // (4 * threads))
     with progress("Fitting SVMs", examples.height) as advance:
         pool = ThreadPoolExecutor(threads)
         try:
-            for block in pool.map(fit, batched(range(examples.height), _HEADINGS_PER_TASK)):
+            for block in pool.map(fit, batched(range(examples.height), per_task)):
                 blocks.append(block)
                 advance(block.height)
         finally:
             pool.shutdown(cancel_futures=True)  # Ctrl-C must not wait for the queue
-    by_feature = Sparse.stack(blocks).transposed(features)
-    return by_feature._replace(columns=by_feature.columns.astype(np.uint16)), biases
+    return _by_feature(Sparse.stack(blocks), features), biases
+
+
+def _by_feature(by_label: Sparse, features: int) -> Sparse:
+    weights = by_label.transposed(features)
+    return weights._replace(columns=weights.columns.astype(np.uint16))

@@ -15,12 +15,20 @@ _AGE = re.compile(
 )
 _CUE = re.compile(r"[aA]ge[ds]?\b|old(?:er|s)?\b|younger")
 _OR_OLDER = re.compile(r"(?:[>≥]|older than|over|above|at least) ?(?:or)? ?=? ?$")
+_SPANS_OF_TIME = r"follow(?:ed|[- ]?up)|duration|period|interval|surviv\w+|history|stay|time|delay"
+_TELLS_BEFORE = re.compile(rf"\b(?:(?P<age>age[ds]?|old(?:er)?|younger)|{_SPANS_OF_TIME})\b", re.I)
+_TELLS_AFTER = re.compile(
+    r"['’]?[- ]?(?:(?P<age>(?:or |and )?(?:old|young)|of age)|later|earlier|ago|after|before|prior"
+    rf"|post|apart|(?:of )?(?:{_SPANS_OF_TIME}|treatment|therapy|gestation))",
+    re.IGNORECASE,
+)
+_GOVERNS = re.compile(r"\b(?:for|after|within|during|every|last|past|over an?)(?: the| up to)? $")
 _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 1 / 52, "d": 1 / 365}
 # In characters, around a cue.
 _WINDOW_BEFORE, _WINDOW_AFTER = 30, 70
 
 
-def age_groups_in(text: str) -> Iterator[tuple[str, int, int]]:
+def age_groups_in(text: str, reads_context: bool) -> Iterator[tuple[str, int, int]]:
     """The UI of each age group that a stated age or range touches, with the statement's span."""
     read_to = 0
     for cue in _CUE.finditer(text):
@@ -31,10 +39,22 @@ def age_groups_in(text: str) -> Iterator[tuple[str, int, int]]:
             text, max(read_to, cue.start() - _WINDOW_BEFORE), cue.end() + after
         ):
             read_to = age.end()
+            if reads_context and _is_a_duration(age, text):
+                continue
             low, high = _range_of(age, text)
             for ui, (youngest, oldest) in AGE_GROUPS.items():
                 if low < oldest and high >= youngest:
                     yield ui, age.start(), age.end()
+
+
+def _is_a_duration(span: re.Match[str], text: str) -> bool:
+    """The words after a span of time say what it is, or else the nearest that tell before it."""
+    if after := _TELLS_AFTER.match(text, span.end()):
+        return not after["age"]
+    if _GOVERNS.search(text, max(0, span.start() - _WINDOW_BEFORE), span.start()):
+        return True
+    before = list(_TELLS_BEFORE.finditer(text, max(0, span.start() - _WINDOW_AFTER), span.start()))
+    return bool(before) and not before[-1]["age"]
 
 
 def _range_of(age: re.Match[str], text: str) -> tuple[float, float]:

@@ -1,13 +1,14 @@
 """The table of everything that a heading is called."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream.tokenizer.forms import STOP_WORDS, forms_in
+from meshstream.tokenizer.analyzer import Analyzer
+from meshstream.tokenizer.forms import STOP_WORDS
 from meshstream_shared.arrays.lexicon import Lexicon, Tokens
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import MatchKind
@@ -25,16 +26,22 @@ class Phrases(NamedTuple):
     words: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> Self:
+    def of(cls, vocabulary: Vocabulary, analyzer: Analyzer) -> Self:
         meanings: dict[str, tuple[MatchKind, int, int]] = {}
         for row, descriptor in enumerate(vocabulary):
             for name, kind in names_of(descriptor):
-                forms = forms_in(name)
-                key = "".join(forms)
-                if len(key) > 1 and len(forms) <= MAX_WORDS and not _is_noise(key, kind):
-                    meaning = (kind, row, len(forms))
-                    # Of two headings with one phrase, the one that it names more directly wins.
-                    meanings[key] = min(meaning, meanings.get(key, meaning))
+                for number, forms in enumerate(analyzer.spellings(name)):
+                    if key := phrase_key(forms, kind):
+                        # A respelling never takes a phrase from the heading that it truly names.
+                        is_variant = number and kind != MatchKind.ACRONYM
+                        meaning = (MatchKind.VARIANT if is_variant else kind, row, len(forms))
+                        # Of two headings with one phrase, the one that it names more directly wins.
+                        meanings[key] = min(meaning, meanings.get(key, meaning))
+        return cls.keyed(meanings)
+
+    @classmethod
+    def keyed(cls, meanings: Mapping[str, tuple[MatchKind, int, int]]) -> Self:
+        """From each key's kind, row and number of words."""
         keys = Tokens.of(list(meanings)).keys
         order = np.argsort(keys)
         kinds, rows, words = np.array(list(meanings.values())).reshape(-1, 3)[order].T
@@ -49,16 +56,23 @@ def names_of(descriptor: Descriptor) -> Iterator[tuple[str, MatchKind]]:
         return  # publication types, which indexers never give as headings
     for term in (descriptor.name, *descriptor.entry_terms):
         kind = MatchKind.NAME if term is descriptor.name else MatchKind.ENTRY_TERM
-        if term.isupper() and term.isalpha() and len(term) <= 5:
+        if is_acronym(term):
             kind = MatchKind.ACRONYM
-        yield _uninverted(term), kind
+        yield uninverted(term), kind
         if (bare := _QUALIFICATION.sub("", term)) != term:
-            yield _uninverted(bare), MatchKind.VARIANT
+            yield uninverted(bare), MatchKind.VARIANT
 
 
-def _uninverted(term: str) -> str:
+def uninverted(term: str) -> str:
     return " ".join(reversed(term.split(", ")))
 
 
-def _is_noise(key: str, kind: MatchKind) -> bool:
-    return key.isdigit() or (key in STOP_WORDS and kind != MatchKind.ACRONYM)
+def is_acronym(term: str) -> bool:
+    return term.isupper() and term.isalpha() and len(term) <= 5
+
+
+def phrase_key(forms: list[str], kind: MatchKind) -> str:
+    """Empty for a name that is too long, or that would match everywhere."""
+    key = "".join(forms)
+    is_noise = key.isdigit() or (key in STOP_WORDS and kind != MatchKind.ACRONYM)
+    return key if len(key) > 1 and len(forms) <= MAX_WORDS and not is_noise else ""

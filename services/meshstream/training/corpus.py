@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from meshstream_shared.errors import InputError
 from meshstream_shared.formats.revisions import current_citations
+from meshstream_shared.mesh.answers import with_uis
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation, InputRecord
 from meshstream_shared.runtime.progress import say
@@ -105,5 +106,6 @@ class _Sorter:
             self._texts.add(text)
             # The vocabulary's own strings, so that millions of labels share them.
             mesh = [self._vocabulary[ui].ui for ui in sorted(set(filter(None, uis)))]
-            return replace(citation, mesh=mesh, metadata=None)
+            lean = replace(citation, mesh=None, major_qualifiers=None, metadata=None)
+            return replace(with_uis(lean, self._vocabulary), mesh=mesh)
         return None

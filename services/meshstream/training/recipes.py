@@ -9,17 +9,20 @@ from meshstream.svm_scorer.training import SvmOptions
 from meshstream.svm_scorer.vectorizer import FeatureOptions
 from meshstream.tokenizer.schemes import NORMALIZED
 from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.search.term_schemes import DESIGNATED_STEMS, LIGHT_STEMS
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
     name: str
     tokenizer: str
+    terms: str = LIGHT_STEMS
     svm: SvmOptions
     neighbors: dict[str, int]
     """The sources of candidates besides the SVMs, and how many neighbors each one gives."""
     ranker_citations: int
     """The most that are held out for the ranker to learn from."""
     cascade: bool
+    """Whether it has the two-pass ranker, and so can learn the rest of the record too."""
     cut: CutMethod
     reads_mti: bool = False
 
@@ -41,13 +44,15 @@ PAPER = Recipe(
 BEST = Recipe(
     name="best",
     tokenizer=NORMALIZED,
+    terms=DESIGNATED_STEMS,
     svm=SvmOptions(
         FeatureOptions(min_count=4, group_weights=(0.6, 0.5, 0.3, 0.55, 0.3, 0.15)),
         prior=Prior(variance=0.3, gain=0.3),
         smallest_effect=0.005,
+        checks_readability=True,
     ),
     neighbors={"bm25": 25, "prc": 25},
-    ranker_citations=24_000,
+    ranker_citations=30_000,
     cascade=True,
     cut="threshold",
 )

@@ -12,8 +12,10 @@ from meshstream.prc_fetcher import PrcFetcher
 from meshstream.svm_scorer import SvmScorer
 from meshstream.svm_scorer.training import fit_scorer
 from meshstream.tokenizer import Tokenizer
+from meshstream.training.aspects import Syllabus
 from meshstream.training.corpus import Corpus
 from meshstream.training.recipes import Recipe
+from meshstream_shared.arrays.sparse import Sparse
 from meshstream_shared.errors import InputError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation
@@ -48,12 +50,24 @@ class FittedSources:
     """The rest of it, with scores and neighbors from stages that were fitted on `base` alone."""
     validation: list[Work]
     """With scores and neighbors from `sources`."""
+    concept_meanings: Sparse | None
+    """The supplementary concepts that each of the tokenizer's phrases for them names."""
 
 
 def fit_sources(
-    corpus: Corpus, vocabulary: Vocabulary, recipe: Recipe, seed: int, threads: int
+    corpus: Corpus,
+    vocabulary: Vocabulary,
+    recipe: Recipe,
+    seed: int,
+    threads: int,
+    syllabus: Syllabus | None = None,
 ) -> FittedSources:
-    tokenizer = Tokenizer.fit(vocabulary, recipe.tokenizer)
+    tokenizer = Tokenizer.fit(vocabulary, recipe.tokenizer, recipe.terms)
+    label_sets = syllabus.label_sets() if syllabus else []
+    meanings = None
+    if syllabus and syllabus.supplementary_concepts:
+        say(f"Reading {len(syllabus.key.supplements.concepts):,} supplementary concepts")
+        meanings = tokenizer.learn_concepts(syllabus.key.supplements.concepts)
     rng = random.Random(seed)
 
     def tokenized(citations: Sequence[Citation]) -> list[Work]:
@@ -63,7 +77,7 @@ def fit_sources(
         say(f"Fitting {'indexes' if scorer else 'SVMs and indexes'} on {len(works):,} citations")
         indexed = works + searchable
         return CandidateSources(
-            scorer or fit_scorer(works, vocabulary, recipe.svm, seed, threads),
+            scorer or fit_scorer(works, vocabulary, recipe.svm, seed, threads, label_sets),
             NeighborFinder.fit(indexed, vocabulary, recipe.neighbors, tokenizer.schemes.terms),
             PrcFetcher.fit(indexed, vocabulary, recipe.neighbors, tokenizer.schemes.terms),
         )
@@ -86,7 +100,7 @@ def fit_sources(
     del sources  # two sets of indexes need not be in memory at once
     sources = fit(training, reused)
     validation = run(sources, tokenized(corpus.validation), "Scoring validation citations")
-    return FittedSources(tokenizer, sources, training, base, held_out, validation)
+    return FittedSources(tokenizer, sources, training, base, held_out, validation, meanings)
 
 
 def run(stages: Sequence[Stage], works: Sequence[Work], description: str) -> list[Work]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import msgspec
+import numpy as np
 
 from meshstream_shared.bundle.manifest import PartFormat
 from meshstream_shared.bundle.parts import Part
@@ -52,13 +53,27 @@ def _rename_the_match_statistics(cascade: Part) -> Part:
     return cascade
 
 
+def _add_empty_priors(cascade: Part) -> Part:
+    headings = len(cascade.array("model.knowledge.share"))
+    arrays: dict[str, Any] = {
+        "twins.starts": np.zeros(headings + 1, np.int64),
+        "twins.columns": np.empty(0, np.uint32),
+        "twins.values": np.empty(0, np.float32),
+        "pubmed_share": np.zeros(headings, np.float32),
+    }
+    return cascade.with_arrays({f"model.knowledge.{name}": each for name, each in arrays.items()})
+
+
 MANIFEST_MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _list_the_parts}
 """From each format to the next."""
 
 PART_MIGRATIONS: dict[PartFormat, Callable[[Part], Part]] = {
     PartFormat("phrase-matcher", 1): _name_both_schemes,
+    PartFormat("phrase-matcher", 2): lambda part: part.with_json("symbols", []),
+    PartFormat("linear-svms", 1): lambda part: part.with_json("checks-readability", False),
     PartFormat("inverted-index", 1): _name_the_term_scheme,
     PartFormat("lambdamart", 1): _name_the_sources,
     PartFormat("cascade", 1): lambda part: _rename_the_match_statistics(_name_the_sources(part)),
+    PartFormat("cascade", 2): _add_empty_priors,
 }
 """From each version of a kind to the next."""

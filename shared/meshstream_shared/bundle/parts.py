@@ -25,6 +25,7 @@ class Part:
     # What migrations have changed. The files themselves are never written to.
     _stored_names: Mapping[str, str] = field(default_factory=dict)
     _documents: Mapping[str, object] = field(default_factory=dict)
+    _arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     def file(self, name: str) -> Path:
         path = self.folder / self._stored_names.get(name, name)
@@ -37,6 +38,8 @@ class Part:
         return path
 
     def array(self, name: str) -> NDArray[Any]:
+        if name in self._arrays:
+            return self._arrays[name]
         # Copy-on-write gives Numba one array type for trained and for loaded models.
         return np.asarray(np.load(self.file(f"{name}.npy"), mmap_mode="c", allow_pickle=False))
 
@@ -59,6 +62,10 @@ class Part:
     def with_json(self, name: str, document: object) -> Self:
         """For a migration: the part as if it held this document."""
         return replace(self, _documents={**self._documents, name: document})
+
+    def with_arrays(self, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """For a migration: the part as if it held these arrays."""
+        return replace(self, _arrays={**self._arrays, **arrays})
 
     def with_file_renamed(self, old: str, new: str) -> Self:
         """For a migration: the part as if its file `old` were called `new`."""

@@ -13,3 +13,6 @@ STUDY_TYPES = {
     "Clinical Trial, Phase III": "D017428",
 }
 """The UI of each, by the name that citations carry."""
+
+FIRST_YEARS = {"Observational Study": 2014}
+"""NLM did not go back to give this type to older papers."""

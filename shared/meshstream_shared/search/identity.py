@@ -13,7 +13,8 @@ def fingerprints(work: Work) -> tuple[int, int, int]:
     The text is hashed as search terms, which survive the changes of case, spacing and
     punctuation that a citation suffers on its way through other databases.
     """
-    return _hash(work.citation.id), _hash(work.title_terms), _hash(work.abstract_terms)
+    title, abstract = work.title_terms.casefold(), work.abstract_terms.casefold()
+    return _hash(work.citation.id), _hash(title), _hash(abstract)
 
 
 def _hash(text: str) -> int:

@@ -1,13 +1,18 @@
 """The `best` recipe's two passes: a few features for every candidate, then all for a shortlist."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from meshstream.ranker.calibrator import sigmoid
 from meshstream.ranker.candidates import Candidates, Features
-from meshstream.ranker.features.context import context_features, heading_features
+from meshstream.ranker.features.context import (
+    context_features,
+    heading_features,
+    prior_features,
+    rival_features,
+)
 from meshstream.ranker.features.matches import match_counts, match_details
 from meshstream.ranker.features.text import TextFeatures
 from meshstream.ranker.features.votes import neighbor_features, svm_features
@@ -16,17 +21,27 @@ from meshstream.ranker.signals import Pairs, Signals
 
 SHORTLIST = 64
 
+Mapped: TypeAlias = tuple[Pairs, NDArray[Any]]
+"""The headings of the supplementary concepts that the text names, and each mention's weight."""
+
 
 class FirstPass:
     """Every heading that any source proposes, with the features that are cheap to get."""
 
-    def __init__(self, signals: Signals, knowledge: Knowledge, mti: Pairs | None) -> None:
+    def __init__(
+        self,
+        signals: Signals,
+        knowledge: Knowledge,
+        mti: Pairs | None,
+        mapped: Mapped | None = None,
+    ) -> None:
         self._signals = signals
         self._knowledge = knowledge
         self._text = TextFeatures(signals.batch, knowledge)
         named, coverage = self._text.named_headings()
         sources = [signals.svm, signals.matched, *signals.voted, named]
-        candidates = Candidates.union(sources + ([mti] if mti else []), len(signals.batch))
+        sources += [each for each in (mti, mapped and mapped[0]) if each]
+        candidates = Candidates.union(sources, len(signals.batch))
         self.candidates = candidates
         self.features: Features = {
             **svm_features(signals, candidates),
@@ -37,6 +52,9 @@ class FirstPass:
         }
         if mti:
             self.features["mti"] = candidates.find(mti).sum() > 0
+        if mapped:
+            self.features["concept_evidence"] = candidates.find(mapped[0]).sum(mapped[1])
+            self.features["concept_peak"] = candidates.find(mapped[0]).max(mapped[1])
 
     def shortlist(self, scores: NDArray[Any]) -> tuple[Candidates, Features]:
         """The best candidates by the first pass's scores, with every feature."""
@@ -45,7 +63,8 @@ class FirstPass:
         kept = np.flatnonzero(ranks < SHORTLIST)
         candidates = self.candidates.where(kept)
         years = np.array([work.citation.year or 0 for work in signals.batch])
-        return candidates, {
+        probabilities = sigmoid(scores[kept])
+        features = {
             **{name: values[kept] for name, values in self.features.items()},
             "first_score": scores[kept],
             "first_rank": ranks[kept],
@@ -54,5 +73,7 @@ class FirstPass:
             **match_details(signals, candidates, knowledge.match_statistics),
             **self._text.features(candidates),
             **heading_features(candidates, knowledge.hierarchy),
-            **context_features(candidates, sigmoid(scores[kept]), knowledge),
+            **context_features(candidates, probabilities, knowledge),
+            **prior_features(candidates, knowledge),
         }
+        return candidates, features | rival_features(candidates, features, probabilities, knowledge)

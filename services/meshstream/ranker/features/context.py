@@ -13,6 +13,7 @@ from meshstream_shared.mesh.check_tags import CHECK_TAGS
 
 # Species, sex and age up to the laboratory rodents; rarer species add nothing to the context.
 _CONTEXT_TAGS = CHECK_TAGS[:17]
+_RARE = 2e-5
 
 
 def heading_features(candidates: Candidates, hierarchy: Hierarchy) -> Features:
@@ -26,6 +27,15 @@ def heading_features(candidates: Candidates, hierarchy: Hierarchy) -> Features:
         "children": hierarchy.children.sizes()[rows],
         "check_tag": tag_of_row[rows],
     }
+
+
+def prior_features(candidates: Candidates, knowledge: Knowledge) -> Features:
+    """`scarcity` is the log of how much commoner a heading is in PubMed than it was in training."""
+    in_pubmed, in_training = (
+        each[candidates.rows] for each in (knowledge.pubmed_share, knowledge.share)
+    )
+    ratio = np.log((in_pubmed + _RARE) / (in_training + _RARE))
+    return {"pubmed_share": in_pubmed, "scarcity": np.where(in_pubmed > 0, ratio, 0)}
 
 
 def context_features(
@@ -66,6 +76,29 @@ def context_features(
         # Bundles list their features by name, so this one keeps its spelling.
         features[f"chance_of_{ui}"] = candidates.per_citation(probabilities * (rows == row))
     return features
+
+
+def rival_features(
+    candidates: Candidates, features: Features, probabilities: NDArray[Any], knowledge: Knowledge
+) -> Features:
+    """How well the text names a heading's twins and relatives, which may be what is meant."""
+    hierarchy, named = knowledge.hierarchy, features["best_coverage"] > 0.999
+    mentions = features["abstract_matches"] + 3 * features["title_matches"]
+
+    def best_among(table: Sparse, values: NDArray[Any]) -> NDArray[Any]:
+        vectors, width = candidates.vectors(values), len(knowledge.share)
+        return overlap(table, candidates.rows, vectors, candidates.citations, width).largest
+
+    twin_mentions = best_among(knowledge.twins, mentions + named)
+    beneath, _ = _passed_up(candidates, mentions, hierarchy.ancestors)
+    return {
+        "twins": knowledge.twins.sizes()[candidates.rows],
+        "twin": best_among(knowledge.twins, probabilities),
+        "twin_named_instead": twin_mentions * ((mentions == 0) & ~named),
+        "descendant_mentions": beneath,
+        "ancestor_mentions": best_among(hierarchy.ancestors, mentions),
+        "parent_in_title": best_among(hierarchy.parents, features["title_coverage"]),
+    }
 
 
 def _passed_up(

@@ -1,0 +1,93 @@
+"""From a text or a name to the forms of its words, and from those to search terms."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple, Self
+
+from meshstream.tokenizer.designators import (
+    designated_name_terms,
+    designated_terms,
+    in_other_numerals,
+)
+from meshstream.tokenizer.forms import STOP_WORDS, WORD, form_of, term_of, terms_among
+from meshstream_shared.mesh.vocabulary import Vocabulary
+from meshstream_shared.search.term_schemes import DESIGNATED_STEMS, LIGHT_STEMS
+
+_LONGEST_SYMBOL = 5
+_PERSON_OF_SEX = {"male": "man", "female": "woman"}
+
+
+class TermScheme(NamedTuple):
+    """Each function takes forms, and gives terms with spaces between them."""
+
+    of_text: Callable[[list[str]], str]
+    of_name: Callable[[list[str]], str]
+    reads_context: bool = False
+    """Whether capitals, numerals, lists and the words around an age decide what is matched."""
+
+
+def _light_stems_of_name(forms: list[str]) -> str:
+    """Numbers and letters stay in, although no text's terms have them, so that "protein 2" never
+    passes for present in a text about "protein 4"."""
+    return " ".join(term_of(form) or form for form in forms if form not in STOP_WORDS)
+
+
+TERM_SCHEMES = {
+    LIGHT_STEMS: TermScheme(terms_among, _light_stems_of_name),
+    DESIGNATED_STEMS: TermScheme(designated_terms, designated_name_terms, reads_context=True),
+}
+
+
+class Analyzer:
+    """`symbols` are spelled like a heading's name, and mean something else in capitals: CAT, FISH.
+
+    The form of one keeps its capitals, so no stage takes it for the ordinary word.
+    """
+
+    def __init__(self, scheme: str, symbols: Collection[str] = ()) -> None:
+        self.name = scheme
+        self.scheme = TERM_SCHEMES[scheme]
+        self.symbols = frozenset(symbols)
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, scheme: str) -> Self:
+        return cls(
+            scheme, set(_homographs(vocabulary)) if TERM_SCHEMES[scheme].reads_context else ()
+        )
+
+    def forms(self, text: str, words: list[str]) -> list[str]:
+        """Of the text's words, one for one."""
+        # Capitals say nothing where a whole title is set in them.
+        if self.symbols.isdisjoint(words) or text.isupper():
+            return list(map(form_of, words))
+        return self._with_symbols(words)
+
+    def terms(self, text: str) -> str:
+        return self.scheme.of_text(self.forms(text, WORD.findall(text)))
+
+    def spellings(self, name: str) -> Iterator[list[str]]:
+        """The forms of a name as it stands, and then as a text may have it."""
+        words = WORD.findall(name)
+        yield (forms := list(map(form_of, words)))
+        if not (forms and self.scheme.reads_context):
+            return
+        if not self.symbols.isdisjoint(words):
+            yield self._with_symbols(words)
+        if (renumbered := in_other_numerals(forms)) != forms:
+            yield renumbered
+        if len(forms) > 1 and forms[0] in _PERSON_OF_SEX:
+            yield [*forms[1:], "in", _PERSON_OF_SEX[forms[0]]]
+
+    def _with_symbols(self, words: list[str]) -> list[str]:
+        return [form_of(word).upper() if word in self.symbols else form_of(word) for word in words]
+
+
+def _homographs(vocabulary: Vocabulary) -> Iterator[str]:
+    for descriptor in vocabulary:
+        for name in (descriptor.name, *descriptor.entry_terms):
+            if name.isalpha() and name.isascii() and name[1:].islower():
+                spellings = (name.lower(), form_of(name))
+                yield from (
+                    each.upper()
+                    for each in spellings
+                    if len(each) <= _LONGEST_SYMBOL and each not in STOP_WORDS
+                )
