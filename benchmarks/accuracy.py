@@ -2,10 +2,11 @@
 
 python -m benchmarks.accuracy --data $DATA --model DIR
 
-The last table takes the model to be trained on `train-*` and `more`.
+Training examples are counted in `train-*` and `more`.
 """
 
 import argparse
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -55,6 +56,13 @@ def frequency_row(name, cases, examples, fewest, most):
     return [name, counts.gold, counts.precision, counts.recall, counts.f]
 
 
+def error_row(pipeline, case):
+    result = pipeline.annotate({"title": case["title"], "abstract": case["abstract"]})
+    names = {heading.name for heading in result.headings}
+    missed, wrong = set(case["headings_have"]) - names, set(case["headings_lack"]) & names
+    return [case["name"], "; ".join(sorted(missed)), "; ".join(sorted(wrong))]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -89,6 +97,10 @@ def main():
     rows = [frequency_row(name, cases["Whole"], examples, *span) for name, span in EXAMPLES.items()]
     print()
     print(table(["Training examples", "Gold headings", "Precision", "Recall", "F"], rows))
+
+    errors = json.loads((options.data.parent / "cases" / "headings.json").read_bytes())
+    print()
+    print(table(["Known error", "Missed", "Wrong"], [error_row(pipeline, each) for each in errors]))
 
 
 if __name__ == "__main__":

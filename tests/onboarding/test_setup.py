@@ -1,5 +1,6 @@
 """`setup` against a loopback mirror. The Compose test covers its indexing."""
 
+import gzip
 import json
 
 import pytest
@@ -8,6 +9,7 @@ from meshstream_shared.bundle import Bundle
 from meshstream_shared.settings import load_settings
 from tests.support import corpus
 from tests.support.commands import meshstream
+from tests.support.nlm_fixtures import concepts_xml
 
 
 @pytest.fixture
@@ -21,9 +23,11 @@ def baseline(nlm):
 
 
 def test_setup_goes_from_nothing_to_a_default_model(nlm, baseline):
+    concepts = "/mesh/MESH_FILES/xmlmesh/supp2026.gz"
+    nlm.files[concepts] = gzip.compress(concepts_xml())
     said = meshstream("setup", "--citations", 400).stderr
     assert said.startswith("Download: MeSH 2026")
-    assert [each.path for each in nlm.downloads()[1:]] == [baseline[2], baseline[1]]
+    assert [each.path for each in nlm.downloads()[1:]] == [concepts, baseline[2], baseline[1]]
     settings = load_settings()
     manifest = Bundle(settings.default_model).manifest
     assert manifest.mesh_edition == "2026"

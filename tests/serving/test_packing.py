@@ -21,12 +21,13 @@ def topics(pipeline, message):
 def test_each_topic_holds_only_what_a_later_stage_reads(pipeline):
     first = pack_work(Work(citations(1, first_pmid=9_000)[0]))
     searchable = {"title_terms", "abstract_terms", "matches"}
+    scored = {*searchable, "svm", "aspect_scores"}
     assert [set(each) - {"citation", "model"} for each in topics(pipeline, first)][:5] == [
         {*searchable, "title_words", "abstract_words"},
-        {*searchable, "svm"},
-        {*searchable, "svm", "bm25"},
-        {*searchable, "svm", "bm25", "prc"},
-        {"headings", "related"},
+        scored,
+        {*scored, "bm25"},
+        {*scored, "bm25", "prc"},
+        {"headings", "related", "study_types", "supplementary_concepts"},
     ]
 
 

@@ -24,6 +24,8 @@ def test_a_bundle_has_a_folder_per_stage_and_credits_nlm(bundle, pipeline):
         "manifest.json",
         "vocabulary",
         *pipeline.stages,
+        *("major-topics", "subheadings", "study-types", "supplementary-concepts"),
+        *("aspect-svms", "concept-phrases", "concepts"),
     }
     assert "National Library of Medicine" in Bundle(bundle).manifest.credit
 

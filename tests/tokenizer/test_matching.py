@@ -110,5 +110,6 @@ def test_spellings_share_a_form(spellings, form):
         ("a 2-fold rise over 10 years", set()),
     ],
 )
-def test_stated_ages_name_their_groups(text, expected):
-    assert {ui for ui, _, _ in age_groups_in(text)} == expected
+@pytest.mark.parametrize("reads_context", [False, True])
+def test_stated_ages_name_their_groups(text, expected, reads_context):
+    assert {ui for ui, _, _ in age_groups_in(text, reads_context)} == expected

@@ -55,7 +55,10 @@ class RemoteIndex:
         found: list[Neighborhood] = []
         for some in batched(batch, _SEARCHES_PER_REQUEST):
             replies = self._replies(some, count)
-            schemes = {scheme_of(hit["_source"]) for reply in replies for hit in _hits(reply)}
+            # Terms of another scheme may match nothing at all, and then any document can tell.
+            hits = [hit for reply in replies for hit in _hits(reply)]
+            hits = hits or _hits(self._ask([{}, {"size": 1, "track_total_hits": False}])[0])
+            schemes = {scheme_of(hit["_source"]) for hit in hits}
             if others := schemes - {self._index_scheme}:
                 self._adopt(min(others))
                 replies = self._replies(some, count)
@@ -81,10 +84,12 @@ class RemoteIndex:
                 )
                 for w in batch
             ]
-        body = ndjson(line for work in batch for line in self._request(work, count))
+        return self._ask([line for work in batch for line in self._request(work, count)])
+
+    def _ask(self, lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
         with self._server.explained():
             reply = self._server.client.msearch(
-                index=self._server.alias, body=body, filter_path=_WANTED
+                index=self._server.alias, body=ndjson(lines), filter_path=_WANTED
             )
         return list(reply["responses"])
 

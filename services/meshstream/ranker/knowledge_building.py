@@ -185,7 +185,7 @@ def _twins(names: list[list[str]]) -> Sparse:
     """By preferred names alone, since entry terms would make twins of mere relatives."""
     families: defaultdict[str, list[int]] = defaultdict(list)
     for row, own in enumerate(names):
-        terms = own[0].split()
+        terms = own[0].split() if own else []
         plain = [term for term in terms if "_" not in term and not _DESIGNATOR.fullmatch(term)]
         if plain and len(plain) < len(terms):
             families[" ".join(sorted(plain))].append(row)
