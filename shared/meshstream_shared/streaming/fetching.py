@@ -13,6 +13,10 @@ BATCH_BYTES = 4 << 20
 # A fetch is limited only in compressed bytes, so it is unpacked a record at a time, or a few at a
 # time where only the stages write and so bound their size.
 _TRUSTED_STEP = 16
+# A stage commits a batch's partitions one after another. Taking each as it comes would split the
+# batch further at every stage, so a reader that is clearly busy waits for the rest.
+_BUSY_COUNT = 32
+_GATHERING_MS = 150
 
 
 async def fetch_batch(
@@ -28,7 +32,7 @@ async def fetch_batch(
     step = _TRUSTED_STEP if trusted else 1
     while count < limit and size < BATCH_BYTES:
         fetched = await consumer.getmany(
-            *partitions, timeout_ms=0 if batch else wait_ms, max_records=min(step, limit - count)
+            *partitions, timeout_ms=wait_ms, max_records=min(step, limit - count)
         )
         if not fetched:
             break
@@ -36,6 +40,7 @@ async def fetch_batch(
             batch.setdefault(partition, []).extend(messages)
             count += len(messages)
             size += sum(message.serialized_value_size for message in messages)
+        wait_ms = _GATHERING_MS if trusted and count >= _BUSY_COUNT else 0
     return batch
 
 
