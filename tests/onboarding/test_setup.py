@@ -44,7 +44,7 @@ def test_setup_goes_from_nothing_to_a_default_model(nlm, baseline):
 def test_a_dry_run_only_says_the_size_and_the_time(nlm, baseline):
     said = meshstream("setup", "--dry-run").stderr
     assert "About 1 MB to fetch" in said
-    assert "60,000 citations. About 10 min on one core, and 4 GB" in said
+    assert "60,000 citations. About 18 min on one core, and 5 GB" in said
     assert not nlm.downloads()
 
 

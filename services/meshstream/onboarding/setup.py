@@ -24,9 +24,9 @@ from meshstream_shared.settings.model import STARTER
 
 # Of a file's 30,000 citations, the recent ones are often not indexed yet, or never will be.
 _USABLE_PER_FILE = 10_000
-# Lines through the two sizes in docs/results.md. The ranker's part does not grow.
-_FIXED_MINUTES, _CITATIONS_PER_CPU_MINUTE = 5, 12_000
-_FIXED_GIGABYTES, _CITATIONS_PER_GIGABYTE = 2, 45_000
+# From the training costs in docs/results.md. The ranker's and the concepts' parts do not grow.
+_FIXED_MINUTES, _CITATIONS_PER_CPU_MINUTE = 13, 12_000
+_FIXED_GIGABYTES, _CITATIONS_PER_GIGABYTE = 3, 45_000
 _BYTES_PER_MINUTE = 150_000_000  # 20 Mbit/s
 
 
