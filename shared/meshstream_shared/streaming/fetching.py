@@ -1,5 +1,6 @@
 """A batch of messages, bounded in number and in bytes."""
 
+import time
 from collections.abc import Collection, Mapping
 from typing import TypeAlias
 
@@ -14,9 +15,10 @@ BATCH_BYTES = 4 << 20
 # time where only the stages write and so bound their size.
 _TRUSTED_STEP = 16
 # A stage commits a batch's partitions one after another. Taking each as it comes would split the
-# batch further at every stage, so a reader that is clearly busy waits for the rest.
+# batch further at every stage, so a reader that is clearly busy waits for the rest. It does so
+# only this long in all, or steady traffic would hold a batch back until it was full.
 _BUSY_COUNT = 32
-_GATHERING_MS = 150
+_GATHERING_SECONDS = 0.3
 
 
 async def fetch_batch(
@@ -29,6 +31,7 @@ async def fetch_batch(
     """Wait for the first messages, then take what is at hand until the batch is full."""
     batch: Fetched = {}
     count = size = 0
+    gathering_ends = None
     step = _TRUSTED_STEP if trusted else 1
     while count < limit and size < BATCH_BYTES:
         fetched = await consumer.getmany(
@@ -40,7 +43,10 @@ async def fetch_batch(
             batch.setdefault(partition, []).extend(messages)
             count += len(messages)
             size += sum(message.serialized_value_size for message in messages)
-        wait_ms = _GATHERING_MS if trusted and count >= _BUSY_COUNT else 0
+        wait_ms = 0
+        if trusted and count >= _BUSY_COUNT:
+            gathering_ends = gathering_ends or time.monotonic() + _GATHERING_SECONDS
+            wait_ms = max(0, int(1000 * (gathering_ends - time.monotonic())))
     return batch
 
 
