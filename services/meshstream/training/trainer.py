@@ -57,14 +57,14 @@ def _cascade(
 ) -> tuple[Ranker, dict[str, float]]:
     held_out, validation = _with_knowledge(fitted, syllabus.key)
     model, layout, ranked = trainer.cascade(held_out, validation)
-    concepts = (
-        held_out.concepts and validation.concepts and (held_out.concepts, validation.concepts)
-    )
+    concepts = None
+    if held_out.concepts and validation.concepts:
+        concepts = held_out.concepts, validation.concepts
     aspects, scores = syllabus.train(
         (fitted.base, fitted.training),
         ranked,
         model.knowledge.hierarchy,
-        concepts or None,
+        concepts,
         trainer.seed,
         trainer.threads,
     )

@@ -138,10 +138,10 @@ class Concepts(NamedTuple):
         of_species = shortlist.value_of(
             Pairs(citations, np.maximum(species, 0)), shortlist.probabilities
         )
-        features = shortlist.features
+        features, of_mapped = shortlist.features, shortlist.value_of(pairs, shortlist.probabilities)
         return {
-            "mapped_probability": hits.max(shortlist.value_of(pairs, shortlist.probabilities)),
-            "mapped_least": hits.min(shortlist.value_of(pairs, shortlist.probabilities), 1),
+            "mapped_probability": hits.max(of_mapped),
+            "mapped_least": hits.min(of_mapped, 1),
             "mapped_svm": hits.max(shortlist.value_of(pairs, features["svm"] + 9)),
             "mapped_centroid": hits.max(shortlist.value_of(pairs, features["centroid"])),
             "mapped_matches": hits.max(shortlist.value_of(pairs, features["abstract_matches"])),

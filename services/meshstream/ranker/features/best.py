@@ -53,8 +53,9 @@ class FirstPass:
         if mti:
             self.features["mti"] = candidates.find(mti).sum() > 0
         if mapped:
-            self.features["concept_evidence"] = candidates.find(mapped[0]).sum(mapped[1])
-            self.features["concept_peak"] = candidates.find(mapped[0]).max(mapped[1])
+            hits, weights = candidates.find(mapped[0]), mapped[1]
+            self.features["concept_evidence"] = hits.sum(weights)
+            self.features["concept_peak"] = hits.max(weights)
 
     def shortlist(self, scores: NDArray[Any]) -> tuple[Candidates, Features]:
         """The best candidates by the first pass's scores, with every feature."""

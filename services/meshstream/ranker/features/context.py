@@ -85,20 +85,22 @@ def rival_features(
     hierarchy, named = knowledge.hierarchy, features["best_coverage"] > 0.999
     mentions = features["abstract_matches"] + 3 * features["title_matches"]
 
-    def best_among(table: Sparse, values: NDArray[Any]) -> NDArray[Any]:
-        vectors, width = candidates.vectors(values), len(knowledge.share)
-        return overlap(table, candidates.rows, vectors, candidates.citations, width).largest
-
-    twin_mentions = best_among(knowledge.twins, mentions + named)
+    twin_mentions = best_among(knowledge.twins, candidates, mentions + named)
     beneath, _ = _passed_up(candidates, mentions, hierarchy.ancestors)
     return {
         "twins": knowledge.twins.sizes()[candidates.rows],
-        "twin": best_among(knowledge.twins, probabilities),
+        "twin": best_among(knowledge.twins, candidates, probabilities),
         "twin_named_instead": twin_mentions * ((mentions == 0) & ~named),
         "descendant_mentions": beneath,
-        "ancestor_mentions": best_among(hierarchy.ancestors, mentions),
-        "parent_in_title": best_among(hierarchy.parents, features["title_coverage"]),
+        "ancestor_mentions": best_among(hierarchy.ancestors, candidates, mentions),
+        "parent_in_title": best_among(hierarchy.parents, candidates, features["title_coverage"]),
     }
+
+
+def best_among(relatives: Sparse, candidates: Candidates, values: NDArray[Any]) -> NDArray[Any]:
+    """For each candidate, the highest value among its relatives in the same citation."""
+    vectors, width = candidates.vectors(values), relatives.height
+    return overlap(relatives, candidates.rows, vectors, candidates.citations, width).largest
 
 
 def _passed_up(
