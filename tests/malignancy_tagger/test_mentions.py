@@ -186,6 +186,17 @@ def test_the_compiled_scan_finds_the_words_that_a_set_does(wanted, text):
     assert found == [[*word.span()] for word in re.finditer(r"\w+", text) if word[0] in wanted]
 
 
+@given(st.lists(st.text("abc", min_size=1, max_size=3), max_size=9), st.text("abcAB ", max_size=40))
+def test_the_compiled_scan_finds_the_words_that_hold_a_fragment(fragments, text):
+    short_words = " ".join(word[:6] for word in text.split())
+    found = WordScan([], [each.encode() for each in fragments]).candidates(short_words.encode())
+    assert found == [
+        [*word.span()]
+        for word in re.finditer(r"\w+", short_words)
+        if any(each in word[0].lower() for each in fragments)
+    ]
+
+
 def test_the_hard_cases(tagger, reference):
     mesh = read_vocabulary(reference / "data/mesh/mesh-2024.tsv.gz")
     for case in json.loads((reference / "cases/mentions.json").read_text()):

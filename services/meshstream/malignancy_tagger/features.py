@@ -10,7 +10,6 @@ from meshstream.malignancy_tagger.ngrams import ngrams
 from meshstream.malignancy_tagger.terminology import is_head, is_lookalike
 from meshstream.malignancy_tagger.words import MAX_WORD_CHARACTERS, acronym, stem
 from meshstream_shared.text.normalization import normalize
-from meshstream_shared.text.stemming import ONCOLOGY
 
 WINDOW_RADIUS = 2
 """How many tokens to each side a word's features bear on. Its n-grams bear on one."""
@@ -41,8 +40,7 @@ class Features:
         """The whole word's features, the spelling to take n-grams from, and the canonical form."""
         written = normalize(word[:MAX_WORD_CHARACTERS])
         lower = written.lower()
-        # What `stem` gives, without its cache: the CRF asks about each word only once.
-        form = ONCOLOGY.stem(lower)
+        form = stem(word)
         shape = _shape(written.encode("ascii", "replace").translate(_SHAPE))
         whole = [f"word:{lower}", f"stem:{form}", shape]
         if self._lexicon:

@@ -56,10 +56,7 @@ class Passage:
         # Capitals mark an abbreviation, but say nothing where a whole title is set in them.
         in_capitals = text.isupper() and any(len(w) > 6 and w.isalpha() for w in self.written)
         self.words = [word.lower() for word in self.written] if in_capitals else self.written
-
-    @cached_property
-    def stems(self) -> list[str]:
-        return [*map(stem, self.written)]
+        self.stems = [*map(stem, self.written)]
 
     @cached_property
     def ends(self) -> list[int]:

@@ -20,7 +20,8 @@ _WINDOW = 140
 _MAX_ITEMS = 20
 _SHORT_FORM = re.compile(r"^(?: \([\w-]+)?\)")
 _JOINT = re.compile(r"\)?(?: ?\(|,? (?P<last>and|n?or|and/or|versus|vs\.?) (?:an? )?|, | ?/ ?)")
-_CUE_WORDS = [{word.encode() for word in words} for words in (NEGATION_WORDS, HEDGE_WORDS)]
+_DENYING, _HEDGING = ({word.encode() for word in words} for words in (NEGATION_WORDS, HEDGE_WORDS))
+_CUE_WORDS = _DENYING | _HEDGING
 
 
 class Assertion(NamedTuple):
@@ -49,9 +50,9 @@ def assertion_of(text: str, start: int, end: int) -> Assertion:
     before = text[max(start - _WINDOW, 0) : start].rpartition(". ")[2]
     after = text[end : end + _WINDOW // 2].partition(". ")[0]
     nearby = ascii_words(f"{before} {after}").lower().split()
-    may_deny, may_hedge = (not cues.isdisjoint(nearby) for cues in _CUE_WORDS)
-    if not (may_deny or may_hedge):
+    if _CUE_WORDS.isdisjoint(nearby):
         return _AFFIRMED
+    may_deny, may_hedge = not _DENYING.isdisjoint(nearby), not _HEDGING.isdisjoint(nearby)
     before = _normalized(text[max(start - _WINDOW, 0) : start])
     after = _SHORT_FORM.sub("", _normalized(text[end : end + _WINDOW]))
     return Assertion(may_deny and is_negated(before, after), may_hedge and is_hedged(before, after))

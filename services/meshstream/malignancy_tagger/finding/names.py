@@ -36,6 +36,7 @@ class NameFinder:
         self._is_tumor = dict.fromkeys([*_letters(table.phrases), *_PROCESSES], True)
         self._is_tumor |= dict.fromkeys(_letters(table.other_phrases), False)
         self._sorted = sorted(self._is_tumor)
+        self._begins_a_name = text_cache(self._is_a_beginning)
         self._keywords = frozenset(table.keywords)
         self._vocabulary = {
             *" ".join(chain(table.phrases, table.other_phrases)).split(),
@@ -75,12 +76,15 @@ class NameFinder:
             if forms[at] in IGNORED_STEMS:
                 continue
             letters = (letters + forms[at]).replace("oe", "e")
-            place = bisect_left(self._sorted, letters)
-            if place == len(self._sorted) or not self._sorted[place].startswith(letters):
+            if not self._begins_a_name(letters):
                 break
-            if self._sorted[place] == letters:
+            if letters in self._is_tumor:
                 found.append(Name(first, at + 1, self._is_tumor[letters]))
         return found
+
+    def _is_a_beginning(self, letters: str) -> bool:
+        place = bisect_left(self._sorted, letters)
+        return place < len(self._sorted) and self._sorted[place].startswith(letters)
 
     def _is_tumor_word(self, word: str) -> bool:
         form = stem(word)

@@ -3,16 +3,19 @@
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
-from itertools import pairwise
 
 from meshstream.malignancy_tagger.finding.word_scan import WordScan
 from meshstream.malignancy_tagger.words import ascii_words, stem, unglued
+from meshstream_shared.text.caching import text_cache
 from meshstream_shared.text.normalization import ACCENTS, INVISIBLE, normalize
 
 _SENTENCE_END = re.compile(r"\. (?=[A-Z])")
-_ROOTS = (b"tumo", b"cancer", b"carcino", b"neoplas", b"malignanc", b"oncogenesis")
-_LEUKEMIA = re.compile(rb"leu[kc]a?em")
-_OMA = re.compile(rb"oma(?:s|ta|tos[ie]s)?")
+_ROOTS = ("tumo", "cancer", "carcino", "neoplas", "malignanc", "oncogenesis")
+_FOR_A_TUMOR = re.compile(
+    rf"{'|'.join(_ROOTS)}|leu[kc]a?em|oma(?:s|ta|tos[ie]s)?+(?-i:(?![a-z]))", re.IGNORECASE
+)
+# Each match of that pattern has one of these.
+_FRAGMENTS = [each.encode() for each in (*_ROOTS, "leuk", "leuc", "oma")]
 # Accented letters, ligatures and wide letters, and what may stand unseen within a word.
 _HIDES_A_WORD = re.compile(f"[À-ÖØ-öø-ɏﬀ-ﬆＡ-ｚ{ACCENTS}{INVISIBLE}]")
 
@@ -32,46 +35,47 @@ class SentenceFilter:
             for each in _spellings(word)
             for spelling in (each, each.capitalize(), each.upper())
         )
-        self._scan = WordScan(each.encode() for each in (*spellings, *self._acronyms))
+        self._scan = WordScan(map(str.encode, (*spellings, *self._acronyms)), _FRAGMENTS)
+        self._needs = text_cache(self._needs_of)
 
     def kept(self, text: str) -> str:
         """The text with spaces for its other sentences, so that offsets hold. Empty if none is."""
         if not text.isascii() and _HIDES_A_WORD.search(text):
-            return text if any(True for _ in self._clues(normalize(text))) else ""
-        clues = [*self._clues(text)]
+            return text if self._clues(normalize(text)) else ""
+        clues = self._clues(text)
         if not clues:
             return ""
-        starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text))]
-        wanted = {starts[bisect_right(starts, clue) - 1] for clue in clues}
-        return "".join(
-            text[start:end] if start in wanted else " " * (end - start)
-            for start, end in pairwise((*starts, len(text)))
-        )
+        starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+        pieces: list[str] = []
+        written = 0
+        for following in sorted({bisect_right(starts, clue) for clue in clues}):
+            start, end = starts[following - 1], starts[following]
+            pieces += " " * (start - written), text[start:end]
+            written = end
+        return "".join(pieces).ljust(len(text))
 
-    def _clues(self, text: str) -> Iterator[int]:
+    def _clues(self, text: str) -> list[int]:
+        """Where the words start that make a sentence worth reading."""
         words = ascii_words(text)
-        lower = words.lower()
-        for root in _ROOTS:
-            at = lower.find(root)
-            while at >= 0:
-                yield at
-                at = lower.find(root, at + 1)
-        for match in _LEUKEMIA.finditer(lower):
-            yield match.start()
-        for match in _OMA.finditer(lower):
-            if not words[match.end() : match.end() + 1].islower():
-                yield match.start()
-        if candidates := self._scan.candidates(words):
-            distinct = {text[start:end] for start, end in candidates}
-            counting = {word for word in distinct if self._counts(lower, word)}
-            yield from (start for start, end in candidates if text[start:end] in counting)
+        clues, american = [], b""
+        counts: dict[str, bool] = {}
+        for start, end in self._scan.candidates(words):
+            word = text[start:end]
+            if word not in counts:
+                is_enough, companions = self._needs(word)
+                if companions and not american:
+                    american = words.lower().replace(b"ae", b"e").replace(b"oe", b"e")
+                counts[word] = is_enough or any(map(american.__contains__, companions))
+            if counts[word]:
+                clues.append(start)
+        return clues
 
-    def _counts(self, text: bytes, word: str) -> bool:
-        """Whether the word is an acronym, or a keyword with a companion in the text."""
+    def _needs_of(self, word: str) -> tuple[bool, list[bytes]]:
+        """Whether the word is a clue by itself, and if not, the companions that make it one."""
         parts = unglued(word)
-        companions = [each for part in parts for each in self._companions.get(stem(part), ())]
-        american = text.replace(b"ae", b"e").replace(b"oe", b"e") if companions else b""
-        return not self._acronyms.isdisjoint(parts) or any(map(american.__contains__, companions))
+        if _FOR_A_TUMOR.search(word) or not self._acronyms.isdisjoint(parts):
+            return True, []
+        return False, [each for part in parts for each in self._companions.get(stem(part), ())]
 
 
 def _spellings(stem: str) -> Iterator[str]:
