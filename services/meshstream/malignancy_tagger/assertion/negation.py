@@ -77,7 +77,8 @@ _ANSWER = re.compile(r" ?[:=] ?(?:no|none|absent|negative)(?:[.;,)]|$)")
 def denies_itself(text: str, start: int, end: int) -> bool:
     """As "non-tumor" and "cancer-free" do, whatever stands beside them in a list."""
     before, mention, after = text[max(start - 5, 0) : start], text[start:end], text[end : end + 20]
-    return _OWN_DENIAL.search(normalize(f"{before}<{mention}>{after}").lower()) is not None
+    marked = normalize(f"{before}<{mention}>{after}").lower()
+    return ("non" in marked or "free" in marked) and _OWN_DENIAL.search(marked) is not None
 
 
 def is_negated(before: str, after: str) -> bool:

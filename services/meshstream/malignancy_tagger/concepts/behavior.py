@@ -12,6 +12,7 @@ _STATED: dict[Behavior, re.Pattern[str]] = {
     "benign": re.compile(r"\b(?:benign|non ?malignant|non ?cancerous)\b"),
     "malignant": re.compile(r"(?<!non )(?<!pre )\b(?:malignant|metastatic|metastasi[sz]\w*)\b"),
 }
+_SIGN_OF_BEHAVIOR = re.compile("nign|lignant|metastatic|cancerous")
 _LEADING = re.compile(
     r"((?:\b(?:benign|(?:non|pre)?-?malignant|non-?cancerous|metastatic|borderline)"
     r"(?:,? (?:and|or|versus|vs\.?|from|to|and/or) |, |/| ))+)"
@@ -33,7 +34,7 @@ _WINDOW_CHARACTERS = 60
 def stated_before(text: str, start: int) -> str:
     """Words such as "benign and malignant" that lead up to a mention without being part of it."""
     before = text[max(start - _WINDOW_CHARACTERS, 0) : start].lower()
-    if not any(sign in before for sign in ("nign", "lignant", "metastatic", "cancerous")):
+    if not _SIGN_OF_BEHAVIOR.search(before):
         return ""
     leading = _LEADING.search(" ".join(normalize(before).split()) + " ")
     return leading[1] if leading else ""

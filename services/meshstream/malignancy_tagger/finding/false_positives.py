@@ -8,13 +8,15 @@ from meshstream.malignancy_tagger.terminology import is_head, is_lookalike
 from meshstream.malignancy_tagger.words import Passage
 
 _INSTITUTIONS = {"institute", "center", "centre", "society", "hospital", "council", "foundation"}
-# Over stems, with the mention as <>. These hold for the names that no terminology has yet.
+# Over the stems after a mention, and before it. These hold for the names that no terminology has.
 _GENE_OR_VIRUS = re.compile(
-    r"<> (?:(?:retro|polyoma)?virus|(?:\w+ )?viral oncogene|associated oncogene)"
-    r"|<> (?:(?:associated|derived|differentiation|susceptibility|amplified|specific) ){0,2}"
+    r"(?:retro|polyoma)?virus|(?:\w+ )?viral oncogene|associated oncogene"
+    r"|(?:(?:associated|derived|differentiation|susceptibility|amplified|specific) ){0,2}"
     r"(?:gene|protein|antigen|transcript) \d+ (?![.%,/] \d|%|year|month|week|day)"
-    r"|\b(?:absent|deleted|mutated|amplified|(?:over|up|down) ?(?:express|regulat)ed) "
-    r"in <> (?:\d (?:\(|gene|protein)|protein\b)"
+)
+_NUMBER_OR_PROTEIN = re.compile(r"\d (?:\(|gene|protein)|protein\b")
+_ALTERED_IN = re.compile(
+    r"\b(?:absent|deleted|mutated|amplified|(?:over|up|down) ?(?:express|regulat)ed) in $"
 )
 _CONTEXT = 8
 
@@ -33,10 +35,18 @@ def is_false_positive(passage: Passage, first: int, stop: int, named: Mapping[in
     is_tumor = named.get(heads[-1] if heads else stop - 1)
     if is_tumor is False or (not is_tumor and not heads and any(map(is_lookalike, own))):
         return True
-    before, after = forms[max(first - _CONTEXT, 0) : first], forms[stop : stop + _CONTEXT]
-    if _GENE_OR_VIRUS.search(" ".join([*before, "<>", *after, ""]).replace(" - ", " ")):
+    after = _spaced(forms[stop : stop + _CONTEXT])
+    if _GENE_OR_VIRUS.match(after):
+        return True
+    before = forms[max(first - _CONTEXT, 0) : first]
+    if _NUMBER_OR_PROTEIN.match(after) and _ALTERED_IN.search(_spaced(before)):
         return True
     return own[-1] == "cancer" and _names_institution(passage, first, stop)
+
+
+def _spaced(forms: list[str]) -> str:
+    """Each with a space after it, and without hyphens."""
+    return " ".join(["", *forms, ""]).replace(" - ", " ")[1:]
 
 
 def _names_institution(passage: Passage, first: int, stop: int) -> bool:
