@@ -8,7 +8,7 @@ from msgspec import structs
 
 from meshstream.malignancy_tagger.assertion import assertions
 from meshstream.malignancy_tagger.concepts.behavior import behavior_of, stated_before
-from meshstream.malignancy_tagger.concepts.centrality import Centrality, occurrences
+from meshstream.malignancy_tagger.concepts.centrality import RULE, Centrality
 from meshstream.malignancy_tagger.concepts.edition import later_descriptors
 from meshstream.malignancy_tagger.concepts.linking import Linker
 from meshstream.malignancy_tagger.concepts.name_words import key_of
@@ -67,8 +67,8 @@ class Describer:
             )
         ]
         rows = [identity.rows for identity in identities]
-        is_central = self._centrality.of(occurrences(citation, described, rows))
-        concepts = {row: self._concept(row, central) for row, central in is_central.items()}
+        central = set(RULE.central(self._centrality.evidence(citation, described, rows)))
+        concepts = {row: self._concept(row, row in central) for row in set().union(*rows)}
         return [
             structs.replace(mention, concepts=[concepts[row] for row in named])
             for mention, named in zip(described, rows, strict=True)
