@@ -3,9 +3,12 @@
 import pytest
 
 from meshstream.malignancy_tagger import MalignancyTagger
+from meshstream.malignancy_tagger.concepts.name_words import key_of
+from meshstream.malignancy_tagger.concepts.spelling import Speller
 from meshstream.malignancy_tagger.concepts.table import ancestors, shipped_table
 from meshstream_shared.mesh.vocabulary import Descriptor
 from meshstream_shared.records import TumorConcept
+from scripts.shipped_tagger.table.swaps import learnt_swaps
 
 
 def only_mention(tagger, name):
@@ -86,6 +89,10 @@ def test_a_general_name_gets_no_code_of_one_site_or_kind(tagger, name):
         ("small cell and non-small cell lung cancers", "D055752 D002289"),
         ("nonmetastatic tumors", "D009369"),
         ("Müllerian cancer", ""),
+        ("MCF-7 tumours", "D009369"),
+        ("collagenoma", ""),
+        ("biliopancreatic cancer", ""),
+        ("gastro-oesophageal cancer", "D005770"),
         ("urothelial carcinoma", "D002295"),
         ("hepatic angiosarcoma", "D006394 D008113"),
         ("Burkitt lymphoma of the jaw", "D002051 D007573"),
@@ -108,10 +115,67 @@ def test_a_general_name_gets_no_code_of_one_site_or_kind(tagger, name):
         ("choroid plexus carcinoma", "D016545"),
         ("gastro-intestinal cancer", "D005770"),
         ("hepato-cellular carcinoma", "D006528"),
+        ("Langerhans cell histiocytosis", "D006646"),
+        ("maxillary sinus carcinoma", "D008444"),
+        ("accelerated phase chronic myeloid leukemia", "D015465"),
     ],
 )
 def test_mesh_links(tagger, name, uis):
     assert [ui for link in tagger.linker.link(name) for ui in link.mesh_uis] == uis.split()
+
+
+@pytest.mark.parametrize(
+    ("name", "ui"),
+    [
+        ("high-grade serous ovarian cancer", "D010051"),
+        ("endometrial serous carcinoma", "D016889"),
+        ("basal cell carcinoma of the skin", "D002280"),
+        ("B-cell acute lymphoblastic leukemia", "D015452"),
+    ],
+)
+def test_the_nearest_descriptor(tagger, name, ui):
+    assert [each.mesh for each in only_mention(tagger, name).concepts] == [ui]
+
+
+def types_of(tagger, name):
+    return [shipped_table().types[link.row].name for link in tagger.linker.link(name)]
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("hepatocelullar carcinoma", "hepatocellular carcinoma"),
+        ("Schwanomas", "schwannoma"),
+        ("bladder carcionoma", "bladder carcinoma"),
+        ("meningoima", "meningioma"),
+        ("hepatic adenoma", "hepatocellular adenoma"),
+        ("uterine myomas", "uterine corpus leiomyoma"),
+        ("giant cell glioblastoma multiforme", "giant cell glioblastoma"),
+        ("metastatic renal cell carcinoma", "renal cell carcinoma"),
+        ("pediatric liver cancer", "liver cancer"),
+    ],
+)
+def test_a_slip_or_a_wording_that_the_table_lacks(tagger, name, meant):
+    assert tagger.linker.exactly(name) is None
+    assert types_of(tagger, name) == types_of(tagger, meant) != []
+
+
+@pytest.mark.parametrize("word", ["hematomas", "macrocystic", "myxoma", "adenomatosus"])
+def test_a_word_is_not_respelled_as_another_that_may_be_meant(word):
+    known = ["hepatoma", "microcystic", "myoma", "adenomatosis", "adenomatous"]
+    assert Speller(known).corrected(word) == word
+
+
+def test_a_swap_is_learnt_only_if_it_keeps_a_names_type():
+    keys = {
+        "adenoma liver": 0,
+        "adenoma hepatocellular": 0,
+        "cyst liver": 1,
+        "cyst hepatocellular": 1,
+    }
+    keys = {key_of(key.split()): row for key, row in keys.items()}
+    assert learnt_swaps(keys) == {"hepatocellular": ["liver"], "liver": ["hepatocellular"]}
+    assert learnt_swaps(keys | {"carcinoma liver": 2, "carcinoma hepatocellular": 3}) == {}
 
 
 @pytest.mark.parametrize(
@@ -189,6 +253,23 @@ def test_a_tumor_is_central_if_the_paper_dwells_on_it(tagger):
 def test_a_tumor_in_passing_is_not_central(tagger):
     abstract = "Obesity raises the risk of diabetes, stroke and cancer. We followed 200 children."
     assert central(tagger, "Diet in childhood", abstract) == {"Cancer": False}
+
+
+def test_a_bare_word_that_is_only_denied_is_not_central(tagger):
+    abstract = "We treated melanoma. There was no other malignancy. The melanomas shrank."
+    assert central(tagger, "Nivolumab in melanoma", abstract) == {"Melanoma": True, "Cancer": False}
+
+
+def test_a_tumor_named_once_is_central_in_a_paper_on_oncology(tagger):
+    opening = "We followed patients with melanoma. "
+    abstract = "Biopsies showed metastases, which chemotherapy shrank. " * 3 + "All did well. " * 60
+    assert central(tagger, "A cohort", opening + abstract) == {"Melanoma": True}
+    assert central(tagger, "A cohort", opening + "All did well. " * 72) == {"Melanoma": False}
+
+
+@pytest.mark.parametrize("title", ["Melanoma", "Screening for breast and ovarian cancer", "Cancer"])
+def test_the_tumors_of_a_title_with_no_abstract_are_central(tagger, title):
+    assert set(central(tagger, title, "").values()) == {True}
 
 
 def test_every_type_has_a_name_of_its_own_a_descriptor_and_a_place_under_neoplasm():

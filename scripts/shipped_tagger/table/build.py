@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -25,9 +24,10 @@ from meshstream.malignancy_tagger.words import acronym, stem, stems
 from meshstream_shared.formats.destination import replacing
 from meshstream_shared.formats.reading import read_records
 from meshstream_shared.formats.revisions import current_citations
-from meshstream_shared.mesh.vocabulary import NLM_CREDIT, Vocabulary
+from meshstream_shared.mesh.vocabulary import NLM_CREDIT
 from meshstream_shared.records import Behavior
 from scripts.shipped_tagger.table import corrections
+from scripts.shipped_tagger.table.descriptors import add_descriptors
 from scripts.shipped_tagger.table.merging import (
     ALL_ACRONYMS,
     Entry,
@@ -40,13 +40,13 @@ from scripts.shipped_tagger.table.merging import (
 )
 from scripts.shipped_tagger.table.other_names import other_names
 from scripts.shipped_tagger.table.sources import Sources, read_sources
+from scripts.shipped_tagger.table.swaps import learnt_swaps
 
 CREDIT = (
     "Merged and adapted from: NCI Thesaurus, National Cancer Institute, CC BY 4.0. OncoTree "
     "2025-10-03, Memorial Sloan Kettering Cancer Center, CC BY 4.0. Mondo, the Monarch Initiative, "
     f"CC BY 4.0. Disease Ontology, CC0. MeSH 2024: {NLM_CREDIT}."
 )
-_NEOPLASMS, _CARCINOMA, _ADENOMA = "D009369", "D002277", "D000236"
 _OF_SITE = re.compile(r"(?:cancer|carcinoma|neoplasm|tumor|oma) of (?:the )?([a-z ]+)$", re.I)
 
 
@@ -69,7 +69,7 @@ def build(entries: Sequence[Entry], sources: Sources) -> TumorTable:
     for row, entry in enumerate(entries):
         above = [entries[each] for each in ancestors(table.types, row)]
         table.types[row].behavior = _behavior(entry, above)
-        _add_mesh(linker, row, sources.mesh)
+    add_descriptors(linker, entries, sources.mesh)
     return table
 
 
@@ -91,6 +91,7 @@ def index(entries: Sequence[Entry], sources: Sources) -> TumorTable:
         types=[_codes(entry) for entry in entries],
         keys=keys,
         homonyms={each: row for each, (name, row) in curated.items() if keys[key(name)] != row},
+        swaps=learnt_swaps(keys),
         phrases=phrases,
         keywords={},
         other_phrases=[],
@@ -210,32 +211,6 @@ def _own_behavior(entry: Entry) -> Behavior:
     if entry.ncit_status == "Malignant" or entry.name in corrections.MALIGNANT_BY_CONVENTION:
         return "malignant"
     return "benign" if entry.ncit_status == "Benign" else "unspecified"
-
-
-def _add_mesh(linker: Linker, row: int, mesh: Vocabulary) -> None:
-    """By the type's name, and by its ancestors for what MeSH has no word of the name for."""
-    table, tumor = linker.table, linker.table.types[row]
-    words = words_of(tumor.name)
-    if tumor.mesh:
-        # A site's descriptor gains a histology's, and a histology's gains a site's.
-        others = linker.indexed(words, [tumor.mesh])
-        gained = (ui for ui in others if table.is_site(ui) != table.is_site(tumor.mesh))
-        # "Small Cell Lung Carcinoma" is filed by site alone, but says both.
-        says_both = table.is_site(tumor.mesh) and "Neoplasms" not in mesh[tumor.mesh].name
-        if tumor.mesh in others and not says_both:
-            tumor.mesh_uis = tuple(sorted({tumor.mesh, *gained}))
-        return
-    above = [table.types[each] for each in ancestors(table.types, row)]
-    inherited = [each.mesh for each in above if each.mesh and each.named_in_mesh]
-    uis = linker.indexed(words)
-    if not set(table.sites).isdisjoint(words) and not any(map(table.is_site, uis)):
-        uis = linker.indexed(words, [*filter(table.is_site, inherited)][:1])
-    if uis in ((), (_NEOPLASMS,)):
-        uis = linker.indexed(words, inherited[:1])
-    # MEDLINE files a carcinoma under its site, and a lymphoma or a sarcoma under its histology.
-    filed_by_site = [ui for ui in uis if ui == _ADENOMA or table.is_beneath(ui, _CARCINOMA)]
-    histologies = [ui for ui in uis if not table.is_site(ui) and ui not in filed_by_site]
-    tumor.mesh, tumor.mesh_uis = next(chain(histologies, filter(table.is_site, uis), uis)), uis
 
 
 if __name__ == "__main__":

@@ -124,7 +124,7 @@ NO_SITES = word_set(
 MORE_SITES = word_set(
     """corpus choroidplexus fallopiantube paranasal sinonasal gastresophageal genitourinary
     gynecologic urologic buccal intracranial anorectal chest gastrenteropancreatic
-    pancreaticobiliary genital"""
+    pancreaticobiliary genital nuchal"""
 )
 # Malignant in practice and in ICD-O, though NCIt leaves their status open or does not list them.
 MALIGNANT_BY_CONVENTION = frozenset(

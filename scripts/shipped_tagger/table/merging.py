@@ -311,13 +311,13 @@ class Merger:
             )
             xrefs = (ui for ui in (entry.mondo.mesh if entry.mondo else ()) if ui in terms)
             found = chain(
-                [headings.get(key(entry.name))], by_name, () if _is_plain(entry) else xrefs
+                [headings.get(key(entry.name))], by_name, () if is_plain(entry) else xrefs
             )
             entry.descriptor = next(filter(None, found), None)
         owner_of, main = owners(self.entries), {}
         for ui, names in terms.items():
             claimants = [each for name in names if (each := owner_of.get(key(name)))]
-            plain = [each for each in claimants if not each.descriptor and _is_plain(each)]
+            plain = [each for each in claimants if not each.descriptor and is_plain(each)]
             free = (
                 each for each in claimants if each.descriptor in (None, ui) and each not in plain
             )
@@ -330,7 +330,7 @@ class Merger:
                 entry.parents += (main[each] for each in mesh.parents(ui) if each in main)
 
 
-def _is_plain(entry: Entry) -> bool:
+def is_plain(entry: Entry) -> bool:
     """A mere carcinoma of a site has that site's descriptor, unless MeSH has its very name."""
     return len(words := words_of(entry.name)) == 2 and "carcinoma" in words
 

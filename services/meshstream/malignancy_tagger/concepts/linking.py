@@ -1,14 +1,14 @@
 """From a mention's name to tumor types, across spelling, synonyms and word order."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 from meshstream.malignancy_tagger.concepts.lists import items_of
-from meshstream.malignancy_tagger.concepts.matching import Matcher
+from meshstream.malignancy_tagger.concepts.matching import Match, Matcher
 from meshstream.malignancy_tagger.concepts.name_words import AND, key_of, name_words
+from meshstream.malignancy_tagger.concepts.rewording import Reworder
+from meshstream.malignancy_tagger.concepts.spelling import Speller
 from meshstream.malignancy_tagger.concepts.table import TumorTable
 from meshstream.malignancy_tagger.concepts.word_kinds import (
     SEPARATORS,
@@ -17,25 +17,11 @@ from meshstream.malignancy_tagger.concepts.word_kinds import (
     says_nothing,
 )
 from meshstream.malignancy_tagger.lexicon import phrase
+from meshstream.malignancy_tagger.terminology import ORGAN_OF
 from meshstream.malignancy_tagger.words import stems
 
 _BOTH_BEHAVIORS = re.compile(r"benign (?:and|or) malignant|malignant (?:and|or) benign", re.I)
-# Either may stand for the other where that gives a whole name.
-_NEAR = """carcinoma/adenocarcinoma; cancer/carcinoma; cancer/adenocarcinoma; carcinoma/epithelioma;
-    anaplastic/undifferentiated; spindle cell/sarcomatoid; well differentiated/grade 1; moderately
-    differentiated/grade 2; poorly differentiated/grade 3; situ/stage 0; severe/marked; small
-    cell/small cell neurendocrine; large cell/large cell neurendocrine; phase/stage;
-    lymphoblastic/lymphocytic; lymphoblastic/acute lymphoblastic; myeloid/myeloblastic;
-    uterus/uterus corpus; endometrium/uterus corpus; mixed/combined; infant/infantile;
-    tumor/disease; syndrome/disease; syndrome/tumor; producing tumor/producing neurendocrine tumor;
-    malignant tumor/cancer; malignant tumor/carcinoma; carcinoid/neurendocrine tumor grade 1;
-    adenoma/pituitary adenoma"""
-_NEAR_SYNONYMS = [
-    (set(old.split()), set(new.split()))
-    for pair in _NEAR.split(";")
-    for old, new in permutations(pair.split("/"))
-]
-_MAX_REWORDED_PARTS = 4
+_ORGAN_WORDS = tuple(ORGAN_OF)
 _GENERAL_DESCRIPTORS = {"D009369", "D002277"}
 
 
@@ -55,9 +41,8 @@ class Linker:
         self._sites = frozenset(table.sites)
         self._vocabulary = frozenset(" ".join(table.keys).split())
         self.general_rows = frozenset(table.keys[key] for key in ("tumor", "cancer"))
-        self._keys_of: defaultdict[int, list[str]] = defaultdict(list)
-        for key, row in table.keys.items():
-            self._keys_of[row].append(key)
+        self._reworder = Reworder(table, self.general_rows)
+        self._speller = Speller({*" ".join(table.phrases).split(), *self._vocabulary})
 
     def words(self, name: str) -> list[str]:
         return name_words(name, self.table.acronyms)
@@ -80,10 +65,11 @@ class Linker:
         """The type that has this name, or one with a near synonym in it."""
         words = self.words(name)
         row = self.table.keys.get(key_of(words))
-        return self._reworded(words, []) if row is None else row
+        return self._reworder.by_near_synonyms(words, []) if row is None else row
 
     def link(self, name: str) -> list[Link]:
         """One link for each tumor that the name lists, in its order; none where unsure."""
+        name = self._speller.corrected(name)
         words = self.words(_BOTH_BEHAVIORS.sub("", name))
         if (row := self._named(name, words)) is not None:
             return [Link(row, self.table.types[row].mesh_uis)]
@@ -118,32 +104,35 @@ class Linker:
         if (row := self.table.keys.get(key_of(words))) is not None:
             return Link(row, self.table.types[row].mesh_uis)
         matches = self.matcher.matches(words)
-        if not says_nothing(words) and (row := self._reworded(words, matches)) is not None:
+        row = None if says_nothing(words) else self._reworded(words, matches, not shared)
+        if row is not None:
             return Link(row, self.table.types[row].mesh_uis)
         for row, bag in matches:
             left_out = [word for word in words if word not in bag and not is_vague(word)]
             # "Müllerian cancer" is some neoplasm, but to say only that would mislead.
-            if (shared and set(own).isdisjoint(bag)) or (left_out and says_nothing(bag)):
+            is_too_broad = says_nothing(bag) and any(map(self._may_tell_a_kind, left_out))
+            if is_too_broad or (shared and set(own).isdisjoint(bag)):
                 continue
             uis = self.table.types[row].mesh_uis
             return Link(row, self.indexed(words, uis) if left_out else uis)
         return None
 
-    def _reworded(self, words: list[str], matches: list[tuple[int, list[str]]]) -> int | None:
-        """The type that the words name once a part of them is put another way.
+    def _reworded(self, words: list[str], matches: list[Match], is_whole: bool) -> int | None:
+        """A list's item may have borrowed too much, so only the surer ways are tried on it."""
+        ways = [
+            self._reworder.by_near_synonyms,
+            self._reworder.by_blending,
+            self._reworder.by_parts,
+        ]
+        if is_whole:
+            ways.append(self._reworder.by_learnt_swaps)
+        rows = (way(words, matches) for way in ways)
+        return next((row for row in rows if row is not None), None)
 
-        A nephroblastoma is a kidney Wilms tumor, so a blastemal one is a blastemal one of those.
-        """
-        own = set(words)
-        swaps = [(old, new) for old, new in _NEAR_SYNONYMS if old <= own]
-        for row, bag in matches[:_MAX_REWORDED_PARTS]:
-            if row not in self.general_rows and own > set(bag):
-                swaps += ((set(bag), set(key.split())) for key in self._keys_of[row])
-        rewordings = (own - old | new for old, new in swaps)
-        rows = Counter(self.table.keys.get(key_of(each)) for each in rewordings)
-        # It must say more than the parts do, or the rest of the words would be lost in it.
-        parts = {None, *(row for row, bag in matches if own > set(bag))}
-        return next((row for row, _ in rows.most_common() if row not in parts), None)
+    def _may_tell_a_kind(self, word: str) -> bool:
+        """Unlike "MCF-7" and "fatal", which are in no tumor's name and speak of no organ."""
+        is_site = word in self._sites or word.endswith(_ORGAN_WORDS)
+        return is_site or word in self._vocabulary or can_be_head(word)
 
     def _holds_its_conjunction(self, words: list[str]) -> bool:
         """Whether the "and" is part of a name, as in "relapsed adult T-cell leukemia/lymphoma"."""

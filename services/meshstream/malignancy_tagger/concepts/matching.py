@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 from meshstream.malignancy_tagger.concepts.name_words import names_a_tumor
 from meshstream.malignancy_tagger.concepts.table import TumorTable
@@ -22,6 +23,9 @@ _SITE_WEIGHT = 0.9
 _CASE_WEIGHT = 0.3
 _HEAD_STEP = 0.05
 
+Match: TypeAlias = tuple[int, list[str]]
+"""A type's row, and the words of one of its names."""
+
 
 class Matcher:
     def __init__(self, table: TumorTable) -> None:
@@ -29,7 +33,7 @@ class Matcher:
         self._keys = sorted(table.keys)
         self._sites = frozenset(table.sites)
 
-    def matches(self, words: Sequence[str]) -> list[tuple[int, list[str]]]:
+    def matches(self, words: Sequence[str]) -> list[Match]:
         """The types that have a name within the words, best first, each with that name's words."""
         weights = self._weights(words[-_MAX_WORDS:])
         parts = self._parts_of_organs(words)

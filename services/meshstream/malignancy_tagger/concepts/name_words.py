@@ -74,7 +74,8 @@ _CAPITALS = re.compile(r"\b\w{0,2}[A-Z]{2}\w*")
 # "ER- breast cancer", but not "B- and T-cell lymphomas".
 _MINUS = re.compile(r"(?<=[A-Z][A-Z\d])(?:-|\(-\))(?: (?!and|or)(?=[a-z])|$|(?=/))")
 _TYPE_A = re.compile(r"\b(type|luminal|group) a\b")
-_PREFIX = re.compile(r"\b([a-z]{2,}o|extra|intra|pre|post|de|un)-(?=[a-z]{4})", re.IGNORECASE)
+# The stemmer would drop only one o of "gastro-oesophageal".
+_PREFIX = re.compile(r"\b([a-z]{2,}o|extra|intra|pre|post|de|un)-(?:o(?=e))?(?=[a-z]{4})", re.I)
 # The bands are written in several ways, and mostly not at all: "t(9;22)(q34.1;q11.2)".
 _KARYOTYPE = re.compile(r"\b(t|[Ii]nv) ?\((\w+)[;:]?(\w*)\)(?:;? ?\([pq][\w.; ]+\))?")
 

@@ -23,7 +23,7 @@ class Senses:
         self._citation = citation
 
     def resolved(self, name: str) -> str:
-        """The table's "cervical" is the uterus's, so the neck's becomes a word that it lacks."""
+        """The table's "cervical" is the uterus's, so the neck's becomes a site that no type has."""
         if "ervical" not in name.lower() or not self._is_about_the_neck:
             return name
         return _CERVICAL.sub("nuchal ", name)

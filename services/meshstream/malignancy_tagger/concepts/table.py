@@ -40,6 +40,8 @@ class TumorTable(msgspec.Struct, frozen=True, kw_only=True):
     keys: dict[str, int]
     homonyms: dict[str, int]
     """The phrases whose key belongs to another type."""
+    swaps: dict[str, list[str]]
+    """For the key of a few words, the keys of those that mean the same, the surest first."""
     phrases: list[str]
     """The names of tumors, as running text may have them."""
     other_phrases: list[str]
@@ -51,7 +53,7 @@ class TumorTable(msgspec.Struct, frozen=True, kw_only=True):
     """The `name_words` that say where a tumor is."""
     acronyms: dict[str, str]
     tree_numbers: dict[str, tuple[str, ...]]
-    """Of the descriptors that are linked to."""
+    """Of the descriptors that are linked to, a few of which MeSH has outside its neoplasms."""
     oncotree_rows: dict[str, list[int]]
     """The types of each of OncoTree's nodes and of the nodes beneath it."""
 

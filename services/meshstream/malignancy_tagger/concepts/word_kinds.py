@@ -1,5 +1,7 @@
 """What part a word of `name_words` plays in a tumor's name."""
 
+from collections.abc import Iterable
+
 from meshstream.malignancy_tagger.concepts.name_words import AND, names_a_tumor
 from meshstream.malignancy_tagger.terminology import QUALIFIERS, word_set
 
@@ -23,5 +25,5 @@ def is_vague(word: str) -> bool:
     return general or is_marker or word.startswith("non") or word in CASE_WORDS
 
 
-def says_nothing(bag: list[str]) -> bool:
-    return all(map(is_vague, bag))
+def says_nothing(words: Iterable[str]) -> bool:
+    return all(map(is_vague, words))
