@@ -6,7 +6,7 @@ Whatever passes can be written as JSON and as msgpack, and comes through this do
 import codecs
 import hashlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from itertools import chain
@@ -218,10 +218,14 @@ def _headings(value: object) -> list[str]:
         raise RecordError(f"expected a list of headings, not {_kind(value)}")
     if len(value) > MAX_HEADINGS:
         raise RecordError(f"{len(value):,} headings; the limit is {MAX_HEADINGS:,}")
-    headings = [heading for each in value if (heading := _text(each).strip())]
+    headings = _stripped(value)
     if sum(map(len, headings)) > MAX_HEADING_CHARACTERS:
         raise RecordError(f"the limit for all headings is {MAX_HEADING_CHARACTERS:,} characters")
     return headings
+
+
+def _stripped(texts: Iterable[object]) -> list[str]:
+    return [text for each in texts if (text := _text(each).strip())]
 
 
 def _terms(value: object) -> list[str] | None:
@@ -239,12 +243,15 @@ def _terms_by_heading(value: object) -> dict[str, list[str]] | None:
     if not isinstance(value, dict) or len(value) > MAX_HEADINGS:
         return None
     by_heading: dict[str, list[str]] = {}
-    for key, listed in value.items():
-        heading, terms = _terms([key]), _terms(listed)
-        if not heading or terms is None:
-            return None
-        if terms:
-            by_heading.setdefault(heading[0], []).extend(terms)
+    try:
+        for key, listed in value.items():
+            heading = _text(key).strip()
+            if not heading or not isinstance(listed, _LISTS) or len(listed) > MAX_HEADINGS:
+                return None
+            if terms := _stripped(listed):
+                by_heading.setdefault(heading, []).extend(terms)
+    except RecordError:
+        return None
     texts = [*by_heading, *chain.from_iterable(by_heading.values())]
     fits = len(texts) <= MAX_HEADINGS and sum(map(len, texts)) <= MAX_ANSWER_CHARACTERS
     return by_heading if fits else None

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from meshstream.ranker.candidates import Candidates
 from meshstream.ranker.features.best import FirstPass
 from meshstream.ranker.models import paper_examples, table_of
-from meshstream.ranker.signals import Signals
+from meshstream.ranker.signals import Pairs, Signals
 from meshstream_shared.errors import BundleError
 from meshstream_shared.work import SCORED, MatchKind, Neighborhood, SvmScores
 from tests.support import worked_example
@@ -224,3 +225,14 @@ def test_the_paper_s_four_features():
 def test_a_feature_of_a_newer_release_is_named():
     with pytest.raises(BundleError, match=r"lacks: title_length\. Upgrade"):
         table_of({"svm": np.zeros(1)}, ["svm", "title_length"])
+
+
+@pytest.mark.parametrize("batch_size", [1, 2, 1 << 16, (1 << 16) + 1])
+def test_the_union_has_each_pair_once_in_a_batch_of_any_size(batch_size):
+    last = batch_size - 1
+    sources = [[(0, 7), (last, 65_535)], [], [(0, 7), (0, 0), (last, 7)]]
+    pairs = [Pairs(*np.array(each, np.int64).reshape(-1, 2).T) for each in sources]
+    union = Candidates.union(pairs, batch_size)
+    found = zip(union.citations.tolist(), union.rows.tolist(), strict=True)
+    assert list(found) == sorted({pair for each in sources for pair in each})
+    assert not len(Candidates.union(pairs[1:2], batch_size))

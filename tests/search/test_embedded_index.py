@@ -94,6 +94,16 @@ def test_a_citation_is_never_its_own_neighbor(corpus, disguise):
     assert corpus[7].citation.id not in near.ids
 
 
+def test_an_id_comes_back_whatever_it_holds(corpus):
+    ids = ["a\nb", "ÿ", "名 前", "z"]
+    twins = [replace(corpus[0], citation=replace(corpus[0].citation, id=key)) for key in ids]
+    query = replace(corpus[1], abstract_terms=corpus[0].abstract_terms + " extra")
+    wordless = replace(corpus[2], title_terms="", abstract_terms="")
+    index = index_of(twins, Bm25())
+    assert [near.ids for near in index.search([wordless, query], Bm25(), 9)] == [[], sorted(ids)]
+    assert index.search([wordless], Bm25(), 9)[0].ids == []
+
+
 def test_ties_go_to_the_lower_id(corpus):
     twins = [replace(corpus[0], citation=replace(corpus[0].citation, id=key)) for key in "cab"]
     query = replace(corpus[1], abstract_terms=corpus[0].abstract_terms + " extra")

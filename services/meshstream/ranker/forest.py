@@ -17,6 +17,9 @@ from meshstream_shared.arrays.sparse import starts_of
 MAX_LEAVES = 32
 _ROWS_AT_ONCE = 512
 _MOST_EDGES = 255
+# Bins are signed, since processors compare signed bytes in one step and unsigned ones in two.
+_LOWEST_BIN = -128
+_EDGES_AT_ONCE = 8
 
 
 class _Trees(NamedTuple):
@@ -36,8 +39,8 @@ class _Binning(NamedTuple):
     edges: NDArray[np.float32]
     columns: NDArray[np.uint32]
     """This and the rest have one entry for each test."""
-    bins: NDArray[np.uint8]
-    first_leaves: NDArray[np.uint8]
+    bins: NDArray[np.int8]
+    first_leaves: NDArray[np.int8]
 
 
 class Forest(_Trees):
@@ -84,8 +87,8 @@ class Forest(_Trees):
             np.append(np.flatnonzero(bins == 0), len(pairs)),
             values[pairs % width],
             (np.cumsum(bins == 0) - 1)[edge_of_test].astype(np.uint32),
-            bins[edge_of_test].astype(np.uint8),
-            np.log2(left_leaves & -left_leaves).round().astype(np.uint8),
+            (bins[edge_of_test] + _LOWEST_BIN).astype(np.int8),
+            np.log2(left_leaves & -left_leaves).round().astype(np.int8),
         )
 
 
@@ -97,8 +100,8 @@ def _scores(
     table: NDArray[np.float32],
 ) -> NDArray[np.float32]:
     scores = np.zeros(table.shape[1], np.float32)
-    block = np.zeros((len(binning.features), _ROWS_AT_ONCE), np.uint8)
-    leaves = np.empty(_ROWS_AT_ONCE, np.uint8)
+    block = np.zeros((len(binning.features), _ROWS_AT_ONCE), np.int8)
+    leaves = np.empty(_ROWS_AT_ONCE, np.int8)
     _, _, _, columns, bins, first_leaves = binning
     for first in range(0, len(scores), _ROWS_AT_ONCE):
         sums = scores[first : first + _ROWS_AT_ONCE]
@@ -108,26 +111,32 @@ def _scores(
             leaves[:] = 0
             for test in range(starts[tree], starts[tree + 1]):
                 column, highest, first_leaf = columns[test], bins[test], first_leaves[test]
-                next_leaf = np.uint8(test - starts[tree] + 1)
+                next_leaf = np.int8(test - starts[tree] + 1)
                 for row in range(size):
                     leaf = leaves[row]
                     moves = (block[column, row] > highest) & (leaf >= first_leaf)
-                    leaves[row] = max(leaf, next_leaf if moves else np.uint8(0))
+                    leaves[row] = max(leaf, next_leaf if moves else np.int8(0))
             for row in range(size):
-                sums[row] += leaf_values[tree, leaves[row]]
+                sums[row] += leaf_values[tree, np.uint8(leaves[row])]
     return scores
 
 
 @subroutine
 def _fill_block(
-    binning: _Binning, table: NDArray[np.float32], first: int, size: int, block: NDArray[np.uint8]
+    binning: _Binning, table: NDArray[np.float32], first: int, size: int, block: NDArray[np.int8]
 ) -> None:
-    passed = np.empty(size, np.float32)
+    bins, some = np.empty(size, np.int32), np.empty(_EDGES_AT_ONCE, np.float32)
     for column, feature in enumerate(binning.features):
         values = table[feature, first : first + size]
-        passed[:] = 0
-        for edge in binning.edges[binning.edge_starts[column] : binning.edge_starts[column + 1]]:
+        edges = binning.edges[binning.edge_starts[column] : binning.edge_starts[column + 1]]
+        bins[:] = _LOWEST_BIN
+        for start in range(0, len(edges), _EDGES_AT_ONCE):
+            for place in range(_EDGES_AT_ONCE):
+                some[place] = edges[start + place] if start + place < len(edges) else np.inf
             for row in range(size):
-                passed[row] += np.float32(values[row] > edge)
+                passed = bins[row]
+                for place in range(_EDGES_AT_ONCE):
+                    passed = np.int32(passed + (values[row] > some[place]))
+                bins[row] = passed
         for row in range(size):
-            block[column, row] = np.int32(passed[row])
+            block[column, row] = bins[row]

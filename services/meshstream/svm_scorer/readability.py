@@ -32,9 +32,10 @@ _LONGEST_FOREIGN_NAME = 3
 
 def is_readable(work: Work, lexicon: Lexicon) -> bool:
     """A record with no words counts as readable, since it gets no headings anyway."""
-    fields = [each.split() for each in (work.title_words, work.abstract_words) if each]
-    if not fields or any(map(_has_english_grammar, fields)):
+    texts = [each for each in (work.title_words, work.abstract_words) if each]
+    if not texts or any(map(_has_english_grammar, texts)):
         return True
+    fields = [each.split() for each in texts]
     words = [word for each in fields for word in each if len(word) >= _SHORTEST_WORD]
     words = list(filter(str.isalpha, words))
     keys = in_group(Tokens.of([" ".join(words)]).keys, Group.WORD)
@@ -49,7 +50,8 @@ def is_readable(work: Work, lexicon: Lexicon) -> bool:
     return unknown <= known or (known > 0 and unknown <= _FEW_STRANGERS)
 
 
-def _has_english_grammar(words: list[str]) -> bool:
+def _has_english_grammar(text: str) -> bool:
+    words = text.split()
     return sum(map(_ENGLISH.__contains__, words)) >= _ENGLISH_SHARE * len(words)
 
 

@@ -40,15 +40,15 @@ def designated_terms(forms: list[str]) -> str:
     """Each designator is also joined to the word that it follows, or that its list follows."""
     parts = list(map(_parts, forms))
     terms = list(map(itemgetter(0), parts))
+    padded = ["", *forms, ""]
     head, last = "", None
     for place in compress(count(), map(itemgetter(1), parts)):
-        before = forms[place - 1] if place else ""
+        before, form, after = padded[place : place + 3]
         if not (last == place - 1 or (last == place - 2 and before in _CONJUNCTIONS)):
             head = terms[place - 1] if place else ""
         last = place
         # Two numbers in a row are a decimal or a range.
-        around = (before, *forms[place + 1 : place + 2])
-        if head and not (forms[place].isdigit() and any(map(str.isdigit, around))):
+        if head and not (form.isdigit() and (before.isdigit() or after.isdigit())):
             term, designator = parts[place]
             terms[place] = f"{term} {head}_{designator}".lstrip()
     return " ".join(filter(None, terms))

@@ -130,7 +130,7 @@ def find_phrases(words: Words, runs: Runs, phrases: Phrases) -> NDArray[np.int64
 
     Words are numbered across the whole batch. `longest` is 0 inside a longer match.
     """
-    numbers = phrases.lexicon.numbers(runs.keys)
+    numbers = phrases.sieve.numbers(runs.keys)
     return _matches(words, runs.starts, numbers, phrases.kinds, phrases.words)
 
 

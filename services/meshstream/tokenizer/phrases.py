@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from meshstream.tokenizer.analyzer import Analyzer
 from meshstream.tokenizer.forms import STOP_WORDS
 from meshstream_shared.arrays.lexicon import Lexicon, Tokens
+from meshstream_shared.arrays.sieve import Sieve
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.work import MatchKind
 
@@ -17,13 +19,19 @@ MAX_WORDS = 8
 _QUALIFICATION = re.compile(r" \([^()]*\)$| as Topic$")
 
 
-class Phrases(NamedTuple):
-    """A phrase is keyed by its words run together, so "IL-6" finds "IL6" and the reverse."""
-
+class _Table(NamedTuple):
     lexicon: Lexicon
     rows: NDArray[np.int32]
     kinds: NDArray[np.uint8]
     words: NDArray[np.uint8]
+
+
+class Phrases(_Table):
+    """A phrase is keyed by its words run together, so "IL-6" finds "IL6" and the reverse."""
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        return Sieve(self.lexicon)
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, analyzer: Analyzer) -> Self:

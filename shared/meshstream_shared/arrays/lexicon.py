@@ -74,13 +74,18 @@ def scrambled(state: np.uint64) -> np.uint64:
     return state ^ (state >> np.uint64(29))
 
 
+@subroutine
+def bucket_of(key: np.uint64, buckets: int) -> np.uint64:
+    return ((key >> np.uint64(32)) * np.uint64(buckets)) >> np.uint64(32)
+
+
 @kernel
 def _numbers(lexicon: Lexicon, keys: Keys) -> NDArray[np.int64]:
     known, buckets = lexicon
     # In two passes, since the CPU can then wait for many cache misses at once.
     firsts, ends = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
     for at, key in enumerate(keys):
-        bucket = ((key >> np.uint64(32)) * np.uint64(len(buckets) - 1)) >> np.uint64(32)
+        bucket = bucket_of(key, len(buckets) - 1)
         firsts[at], ends[at] = buckets[bucket], buckets[bucket + np.uint64(1)]
     numbers = np.full(len(keys), -1, np.int64)
     if not len(known):

@@ -18,6 +18,7 @@ from meshstream_shared.work import ROW, Neighborhood, Work
 
 Floats = NDArray[np.float32] | NDArray[np.float64]
 FULL_IMPACT = np.iinfo(np.uint16).max
+_NOT_IN_UTF_8 = b"\xff"
 
 
 class Weighting(Protocol):
@@ -98,6 +99,11 @@ class Index(NamedTuple):
         start, end = self.id_starts[document : document + 2]
         return self.id_bytes[start:end].tobytes().decode()
 
+    def _ids(self, documents: NDArray[np.int64]) -> list[str]:
+        ids = Sparse(self.id_starts, self.id_bytes, self.id_bytes).take(documents)
+        parted = np.insert(ids.values, ids.starts[1:], ord(_NOT_IN_UTF_8))
+        return list(map(bytes.decode, parted.tobytes().split(_NOT_IN_UTF_8)[:-1]))
+
     def _neighborhoods(
         self, found: NDArray[np.int64], scores: NDArray[np.float32]
     ) -> list[Neighborhood]:
@@ -105,11 +111,7 @@ class Index(NamedTuple):
         documents = found[real]
         headings = self.headings.take(documents)
         rows, sizes = headings.columns.astype(ROW), headings.sizes().tolist()
-        text = self.id_bytes.data
-        spans = zip(
-            self.id_starts[documents].tolist(), self.id_starts[documents + 1].tolist(), strict=True
-        )
-        ids = [str(text[start:end], "utf-8") for start, end in spans]
+        ids = self._ids(documents)
         flat_scores = scores[real].tolist()
         bounds = starts_of(real.sum(axis=1)).tolist()
         return [
