@@ -12,8 +12,9 @@ from meshstream_shared.arrays import spilling
 from meshstream_shared.arrays.counting import frequent_keys
 from meshstream_shared.arrays.lexicon import Lexicon
 from meshstream_shared.arrays.selection import top_places
-from meshstream_shared.arrays.sparse import Sparse
+from meshstream_shared.arrays.sieve import Sieve
 from meshstream_shared.arrays.spilling import column_sizes, in_blocks, spilled, transposed_blocks
+from tests.support.matrices import from_scipy
 
 KEYS = st.integers(0, 2**64 - 1) | st.integers(0, 20)
 
@@ -35,10 +36,16 @@ def test_top_places_among_many_and_among_ties(count, decimals):
 @given(st.sets(KEYS), st.lists(KEYS))
 def test_a_lexicon_numbers_its_own_keys_and_no_others(known, others):
     ordered = sorted(known)
-    numbers = Lexicon.of(np.array(ordered, np.uint64)).numbers(
-        np.array(ordered + others, np.uint64)
-    )
-    assert numbers.tolist() == [ordered.index(k) if k in known else -1 for k in ordered + others]
+    lexicon, keys = Lexicon.of(np.array(ordered, np.uint64)), np.array(ordered + others, np.uint64)
+    expected = [ordered.index(key) if key in known else -1 for key in ordered + others]
+    assert lexicon.numbers(keys).tolist() == Sieve(lexicon).numbers(keys).tolist() == expected
+
+
+def test_a_large_sieve_loses_no_key():
+    keys = np.unique(np.random.default_rng(0).integers(0, 2**64, 20_000, np.uint64))
+    numbers = Sieve(Lexicon.of(keys[::2].copy())).numbers(keys)
+    assert numbers[::2].tolist() == list(range(len(keys[::2])))
+    assert (numbers[1::2] == -1).all()
 
 
 @given(st.lists(st.lists(KEYS)), st.integers(1, 3), st.none() | st.integers(0, 5))
@@ -56,7 +63,7 @@ def test_a_matrix_is_spilled_taken_and_transposed_in_small_pieces(density, tmp_p
     monkeypatch.setattr(spilling, "ROWS_PER_BLOCK", 7)
     monkeypatch.setattr(spilling, "_TRANSPOSED_AT_ONCE", 10)
     plain = sparse.random(50, 30, density, "csr", np.float32, np.random.default_rng(0))
-    matrix, rows = spilled(in_blocks(Sparse.of(plain)), tmp_path), np.array([49, 3, 3, *range(20)])
+    matrix, rows = spilled(in_blocks(from_scipy(plain)), tmp_path), np.array([49, 3, 3, *range(20)])
     assert np.array_equal(matrix.to_scipy(30).toarray(), plain.toarray())
     taken = spilled(in_blocks(matrix, rows), tmp_path)
     assert np.array_equal(taken.to_scipy(30).toarray(), plain[rows].toarray())

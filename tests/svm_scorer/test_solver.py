@@ -11,6 +11,7 @@ from meshstream.svm_scorer.solver import Solver
 from meshstream.svm_scorer.training import SvmOptions, SvmTrainer
 from meshstream.svm_scorer.weights import UNTRAINED, WEIGHT_STEP
 from meshstream_shared.arrays.sparse import Sparse
+from tests.support.matrices import from_scipy
 
 DOCUMENTS, FEATURES = 4_000, 3_000
 PLAIN = Prior()
@@ -31,7 +32,7 @@ def topical(positives, seed=0):
 
 def solve(vectors, labels, prior=PLAIN):
     trainer = SvmTrainer(SvmOptions(prior=prior, tolerance=1e-4))
-    problem = trainer.problem(lambda: [Sparse.of(vectors)], FEATURES)
+    problem = trainer.problem(lambda: [from_scipy(vectors)], FEATURES)
     solver = Solver(problem)
     solver.fit(np.arange(50, 60, dtype=np.uint32), 0)  # an earlier heading leaves no trace
     features, found, bias = solver.fit(np.flatnonzero(labels).astype(np.uint32), 0)
@@ -81,7 +82,7 @@ def test_pruning_keeps_the_mean_score_and_marks_headings_without_examples():
     examples = Sparse.of_lists([np.flatnonzero(labels), []])
     options = SvmOptions(tolerance=1e-4, smallest_effect=0.03)
     trainer = SvmTrainer(options, threads=2)
-    problem = trainer.problem(lambda: [Sparse.of(vectors)], FEATURES)
+    problem = trainer.problem(lambda: [from_scipy(vectors)], FEATURES)
     by_label, biases = trainer.svms(problem, examples)
     pruned = by_label.to_scipy(FEATURES).toarray()[0] * WEIGHT_STEP
     weights, bias = reference_solution(vectors, labels)

@@ -14,6 +14,7 @@ from meshstream.svm_scorer.training import SvmTrainer
 from meshstream.svm_scorer.vectorizer import Vectorizer
 from meshstream.training.recipes import BEST, PAPER
 from meshstream_shared.arrays.sparse import Sparse
+from tests.support.matrices import from_scipy
 
 TRAINING, HEADINGS = 8_000, 16
 
@@ -40,7 +41,7 @@ def test_rare_headings_get_nearly_the_exact_svm(tokenized_medline, mesh_2024, op
     labels = Sparse.of_lists(rows).to_scipy(len(mesh_2024)).tocsc()
     sizes = labels[:TRAINING].getnnz(axis=0)
     rare = np.flatnonzero((sizes >= 20) & (sizes <= solver.COMMON_HEADING * TRAINING))
-    problem = SvmTrainer(options).problem(lambda: [Sparse.of(training)], width)
+    problem = SvmTrainer(options).problem(lambda: [from_scipy(training)], width)
     assert len(problem.postings.columns) < 0.7 * training.nnz  # common features are not probed
 
     on_working_set = Mock(wraps=solver._fit_on_some)

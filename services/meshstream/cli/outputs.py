@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeVar
+from typing import IO, TypeVar
 
 import typer
 
@@ -24,9 +24,6 @@ from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Enriched, OutputRecord
 from meshstream_shared.runtime.progress import say, tracked
 from meshstream_shared.runtime.termination import unwinding_on_termination
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 

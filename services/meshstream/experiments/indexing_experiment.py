@@ -14,7 +14,7 @@ from itertools import chain
 from meshstream.experiments import published
 from meshstream.experiments.indexing_results import Experiment, Gap, Row, Score
 from meshstream.experiments.indexing_trials import Trial, Trials
-from meshstream.training.corpus import Corpus, own_validation
+from meshstream.training.corpus import Corpus, own_validation, report_skipped
 from meshstream.training.mti import with_mti
 from meshstream.training.recipes import PAPER
 from meshstream_shared.errors import InputError
@@ -38,7 +38,7 @@ def run_experiment(
     threads: int | None = None,
 ) -> Experiment:
     corpus, tested = split(records, vocabulary, test, validation, max_citations, seed)
-    corpus.report_skipped()
+    report_skipped(corpus.counts())
     recipe = PAPER
     if mti:
         corpus, recipe = with_mti(corpus, recipe, mti)

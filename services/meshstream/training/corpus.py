@@ -1,6 +1,7 @@
 """Sorts input records into the citations to train on, to validate on, and only to search."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -63,10 +64,6 @@ class Corpus:
         searchable = unsampled + sorter.labelled(reader.read(neighbors))
         return cls(training, checks, searchable, +sorter.skipped, workspace)
 
-    def report_skipped(self) -> None:
-        for cause, count in sorted(self.skipped.items()):
-            say(f"Skipped {count:,} {cause.replace('_', ' ')}")
-
     def counts(self) -> dict[str, int]:
         return {
             "training": len(self.training),
@@ -77,6 +74,13 @@ class Corpus:
 
     def digest(self) -> list[str]:
         return [each.digest() for each in (self.training, self.validation, self.searchable)]
+
+
+def report_skipped(counts: Mapping[str, int]) -> None:
+    """From a corpus's counts, as a manifest has them."""
+    for name, count in counts.items():
+        if name.startswith("skipped_") and count:
+            say(f"Skipped {count:,} {name.removeprefix('skipped_').replace('_', ' ')}")
 
 
 def own_validation(shuffled: Citations) -> tuple[Citations, Citations]:

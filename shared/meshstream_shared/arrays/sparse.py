@@ -19,16 +19,6 @@ class Sparse(NamedTuple):
     values: NDArray[Any]
 
     @classmethod
-    def of(cls, matrix: Any) -> Self:
-        """From a SciPy matrix."""
-        rows = matrix.tocsr()
-        return cls(
-            rows.indptr.astype(np.int64),
-            rows.indices.astype(np.uint32),
-            rows.data.astype(np.float32, copy=False),
-        )
-
-    @classmethod
     def of_lists(cls, rows: Sequence[Sequence[int]]) -> Self:
         """With a one at each listed column."""
         columns = np.fromiter(chain.from_iterable(rows), np.uint32)

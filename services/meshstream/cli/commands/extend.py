@@ -63,6 +63,7 @@ def extend(
     from meshstream.cli.inputs import Faults
     from meshstream.extending import extender
     from meshstream.packing import open_model
+    from meshstream.training.corpus import report_skipped
     from meshstream.training.reading import Files
     from meshstream_shared.bundle import check_replaceable
     from meshstream_shared.formats.mesh import read_mesh
@@ -75,9 +76,7 @@ def extend(
     records = Files(files or (), faults.report)
     new = extender.extend(old, records, out, mesh, supplements, jobs or os.cpu_count() or 1)
     counts = new.manifest.corpus
-    for name, count in counts.items():
-        if name.startswith("skipped_") and count:
-            say(f"Skipped {count:,} {name.removeprefix('skipped_').replace('_', ' ')}")
+    report_skipped(counts)
     say(
         f"Wrote model {new.id} to {out}. It knows {counts['indexed']:,} citations: "
         f"{counts['added']:,} added, {counts['replaced']:,} replaced and "

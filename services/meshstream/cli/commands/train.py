@@ -98,7 +98,7 @@ def train(
 
     from meshstream.cli.inputs import Faults
     from meshstream.training import trainer
-    from meshstream.training.corpus import Corpus
+    from meshstream.training.corpus import Corpus, report_skipped
     from meshstream.training.mti import with_mti
     from meshstream.training.reading import Files as Inputs
     from meshstream.training.recipes import RECIPES
@@ -127,7 +127,7 @@ def train(
             workspace,
             jobs,
         )
-        corpus.report_skipped()
+        report_skipped(corpus.counts())
         if advice:
             corpus, chosen = with_mti(corpus, chosen, advice)
         bundle = trainer.train(corpus, mesh, out, chosen, seed, jobs, tagger, supplements)
