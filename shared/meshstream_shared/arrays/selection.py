@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from meshstream_shared.arrays.kernels import kernel, subroutine
 
 _PLACE_MASK = 0xFFFFFFFF
-_GROUPS_PER_PLACE = 3
+_LEAST_GROUPS_PER_PLACE, _MOST_GROUPS_PER_PLACE = 3, 8
 _HALVINGS = 12
 _ROOT = np.int64(0)
 
@@ -16,33 +16,46 @@ _ROOT = np.int64(0)
 @kernel
 def top_places(scores: NDArray[np.float32], count: int) -> NDArray[np.int64]:
     """Where the `count` highest scores are, best first; of equal scores, the earlier place wins."""
-    if count == 0 or len(scores) < 2 * _GROUPS_PER_PLACE * count:
+    groups = min(len(scores) // 2, _MOST_GROUPS_PER_PLACE * count)
+    if count == 0 or groups < _LEAST_GROUPS_PER_PLACE * count:
         return _top_by_heap(scores, count)
-    floor = _floor(scores, count)
+    # Scores are dealt into groups like cards. Only a group whose best is high need be read again.
+    best = _group_bests(scores, groups)
+    floor = _floor(best, count)
+    promising, size = np.empty(groups, np.int64), 0
+    for group in range(groups):
+        promising[size] = group
+        size += best[group] >= floor
     places, reached = np.empty(len(scores), np.int64), 0
-    for place in range(len(scores)):
-        if scores[place] >= floor:
-            places[reached] = place
-            reached += 1
+    for start in range(0, len(scores), groups):
+        for group in promising[:size]:
+            if start + group < len(scores):
+                places[reached] = start + group
+                reached += scores[start + group] >= floor
     return places[_top_by_heap(scores[places[:reached]], count)]
 
 
 @subroutine
-def _floor(scores: NDArray[np.float32], count: int) -> np.float32:
-    """A score that at least `count` reach, and few more: that many groups' best scores do."""
-    groups = _GROUPS_PER_PLACE * count
+def _group_bests(scores: NDArray[np.float32], groups: int) -> NDArray[np.float32]:
     best = scores[:groups].copy()
     for start in range(groups, len(scores), groups):
         further = scores[start : start + groups]
         for group in range(len(further)):
-            best[group] = further[group] if further[group] > best[group] else best[group]
+            # Adding 0 keeps LLVM from using masked stores, which are slow on AMD's processors.
+            best[group] = max(best[group], further[group]) + np.float32(0)
+    return best
+
+
+@subroutine
+def _floor(best: NDArray[np.float32], count: int) -> np.float32:
+    """A score that at least `count` of these reach, and few more."""
     low = high = best[0]
     for score in best:
         low, high = min(low, score), max(high, score)
     for _ in range(_HALVINGS):
         middle, reaching = np.float32(0.5) * (low + high), np.int32(0)
-        for group in range(groups):
-            reaching += np.int32(best[group] >= middle)
+        for group in range(len(best)):
+            reaching = np.int32(reaching + (best[group] >= middle))
         low, high = (middle, high) if reaching >= count else (low, middle)
     return np.float32(low)
 

@@ -38,7 +38,7 @@ def _staged(path: Path) -> Iterator[IO[bytes]]:
         raise MeshstreamError(f"Cannot write in {target.parent}: {error.strerror}.") from error
     with scratch:
         staged = Path(scratch.name, "partial")
-        with staged.open("wb") as file:
+        with staged.open("wb", buffering=1 << 18) as file:
             yield file
         if target.exists():
             shutil.copymode(target, staged)

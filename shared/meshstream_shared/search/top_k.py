@@ -63,7 +63,7 @@ def _nominate(
     order = top_places(weights, len(weights))
     firsts, ends = starts[terms[order]], starts[1:][terms[order]]
     budget = min(max(len(partial) // _DOCUMENTS_PER_POSTING, LEAST_POSTINGS), MOST_POSTINGS)
-    touched = np.empty(budget + 1, np.uint32)
+    touched = np.empty(budget, np.uint32)
     reached, left = np.uint64(0), budget
     for place, weight in enumerate(weights[order]):
         ahead = min(place + _ROWS_AHEAD, len(order) - 1)
@@ -76,16 +76,19 @@ def _nominate(
         left -= size
         for entry in range(np.uint64(firsts[place]), np.uint64(firsts[place] + size)):
             document = documents[entry]
-            before = partial[document]
             touched[reached] = document
-            # Branch-free: the slot is reused unless the document is new.
-            reached += np.uint64(before == 0)
-            partial[document] = before + weight * np.float32(impacts[entry])
+            reached += np.uint64(1)
+            partial[document] += weight * np.float32(impacts[entry])
+    # A document that was touched twice gets its sum the first time, and then 0.
     sums = np.empty(int(reached), np.float32)
     for slot in range(len(sums)):
         sums[slot] = partial[touched[slot]]
         partial[touched[slot]] = 0
-    return _sorted(touched[top_places(sums, budget // POSTINGS_PER_NOMINEE)])
+    best = top_places(sums, budget // POSTINGS_PER_NOMINEE)
+    nominees = 0
+    for slot in best:
+        nominees += sums[slot] > 0
+    return _sorted(touched[best[:nominees]])
 
 
 @subroutine

@@ -1,12 +1,13 @@
 """Which kinds of study an indexer would call the paper."""
 
 import re
-from itertools import repeat
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from meshstream.ranker.aspects.cue_counts import cue_counts
 from meshstream.ranker.aspects.shortlist import Items, Shortlist
 from meshstream_shared.mesh.study_types import FIRST_YEARS, STUDY_TYPES
 
@@ -102,10 +103,9 @@ def _statements(texts: list[str]) -> NDArray[Any]:
 
 
 def _cues(texts: list[str]) -> dict[str, NDArray[Any]]:
-    return {
-        name: np.sum([list(map(str.count, texts, repeat(word))) for word in words], axis=0)
-        for name, words in _CUES.items()
-    }
+    words = list(chain(*_CUES.values()))
+    counts = dict(zip(words, cue_counts(words, texts), strict=True))
+    return {name: np.sum([counts[each] for each in own], axis=0) for name, own in _CUES.items()}
 
 
 def _digit_share(text: str) -> float:
