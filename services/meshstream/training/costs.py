@@ -1,4 +1,4 @@
-"""What training will take, fitted to `benchmarks.scale`. Large corpora are extrapolated."""
+"""What training will take, fitted to the two corpora of `benchmarks.scale`."""
 
 import math
 import shutil
@@ -20,7 +20,7 @@ class Costs(NamedTuple):
     @classmethod
     def of(cls, training: int, searchable: int, jobs: int) -> Self:
         ranker, thousands = min(training / _HELD_OUT_AT, 1), training / 1000
-        cpu_minutes = 5.5 * ranker + 0.07 * thousands + 0.015 * searchable / 1000
+        cpu_minutes = 7.2 * ranker + 0.05 * thousands + 0.015 * searchable / 1000
         return cls(
             math.ceil(cpu_minutes * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / jobs)),
             math.ceil(0.7 + 0.5 * ranker + 0.2 * jobs + (4.5 * training + 2.5 * searchable) / 1e6),
