@@ -1,6 +1,7 @@
 """The six workers on a real broker, driven by the commands and by another Kafka client."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -189,6 +190,14 @@ def test_every_worker_reports_on_its_own_loopback_port(fed, services, pipeline):
         assert samples["meshstream_model_info"].labels["model"] == pipeline.bundle.id
         no_lag = re.compile(r"^meshstream_consumer_lag_records\S+ 0\.0$", re.MULTILINE)
         wait_for(lambda url=url, no_lag=no_lag: no_lag.search(httpx.get(f"{url}/metrics").text))
+
+
+def test_the_first_stage_gives_way_to_the_others_and_ctrl_c_reaches_none(services):
+    pids = dict(services.addresses().keys())
+    niceness = {name: os.getpriority(os.PRIO_PROCESS, pid) for name, pid in pids.items()}
+    assert niceness.pop("tokenizer") > max(niceness.values())
+    assert len(set(map(os.getsid, pids.values()))) == 1
+    assert all(os.getpgid(pid) == pid for pid in pids.values())
 
 
 def test_the_log_is_json(services):

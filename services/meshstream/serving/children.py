@@ -39,7 +39,8 @@ def spawn(
         stderr=log,
         env={**_ONE_THREAD, **_KEEPING_MEMORY, **os.environ, **_variables(settings)},
         # Ctrl-C goes to the parent alone, which then stops its children in good order.
-        start_new_session=True,
+        # A new session would do that too, but Linux compares priorities only within one.
+        process_group=0,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same, on Windows.
     )
 

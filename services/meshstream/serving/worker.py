@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -18,10 +20,17 @@ from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import RETRY_SECONDS, broker_of
 from meshstream_shared.streaming.relay import Relay
 from meshstream_shared.streaming.routes import Link
+from meshstream_shared.streaming.topics import NEW
+
+# Where the stages share cores, the later ones finish their work before the first lets more in.
+# Otherwise a backlog builds up before the ranker, which ends by clearing it on one core.
+_FIRST_STAGES_NICENESS = 5
 
 
 def serve(step: Step, settings: Settings) -> None:
     broker_of(settings)
+    if step.reads == NEW and sys.platform != "win32":
+        os.nice(_FIRST_STAGES_NICENESS)
     with suppress(asyncio.CancelledError):
         asyncio.run(_serve(step, settings))
 
