@@ -13,13 +13,15 @@ from aiokafka.protocol.produce import ProduceRequest
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
 from meshstream_shared.errors import MeshstreamError, OutageError
+from meshstream_shared.runtime.metrics import own_lag
 from meshstream_shared.streaming import groups, relay
-from meshstream_shared.streaming.clients import open_producer
+from meshstream_shared.streaming.clients import open_admin, open_producer
 from meshstream_shared.streaming.deaths import MOST_DEATHS
 from meshstream_shared.streaming.fetching import BATCH_BYTES
 from meshstream_shared.streaming.messages import Origin
 from meshstream_shared.streaming.routes import Route
 from meshstream_shared.streaming.scanning import Scan
+from meshstream_shared.streaming.topic_configs import largest_batch, write_config
 from meshstream_shared.streaming.topics import topic_name
 from tests.support.commands import meshstream
 from tests.support.echo_stage import FIRST, echo_relay, echoing
@@ -84,6 +86,30 @@ def test_a_batch_is_bounded_in_bytes_however_well_it_compresses(kafka):
     with echoing(kafka, FIRST, lambda batch: sizes.append(sum(len(m.value) for m in batch))):
         assert len(copied(kafka, 200)) == 200
     assert BATCH_BYTES <= max(sizes) < BATCH_BYTES + 100_000
+
+
+def test_a_stage_keeps_within_the_limit_that_an_operator_gave_its_output(kafka):
+    async def lower_the_limit():
+        async with open_admin(kafka) as admin:
+            names = [topic_name(kafka, FIRST.writes)]
+            await write_config(admin, *names, {"max.message.bytes": "200000"})
+            while await largest_batch(admin, names) != 200_000:
+                await asyncio.sleep(0.05)
+
+    asyncio.run(lower_the_limit())
+    send(kafka, [(None, b"x" * 50_000)] * 40)
+    with echoing(kafka, FIRST):
+        assert len(copied(kafka, 40)) == 40
+
+
+def test_lag_counts_the_batch_in_hand_and_what_waits_behind_it(kafka):
+    turns, settings = threading.Semaphore(0), kafka.model_copy(update={"batch_size": 3})
+    send(kafka, [(None, b"a")] * 8)
+    with echoing(settings, FIRST, lambda _: turns.acquire(timeout=60)):
+        for waiting in (8, 5, 2, 0):
+            wait_for(lambda waiting=waiting: own_lag(FIRST.service) == waiting)
+            assert len(read(kafka, FIRST.writes)) == 8 - waiting
+            turns.release()
 
 
 def test_the_record_that_kills_its_worker_is_found_and_set_aside_alone(kafka):

@@ -14,7 +14,6 @@ from meshstream.serving.bundle_cache import BundleCache
 from meshstream.steps import Step
 from meshstream_shared.errors import BundleError, OutageError
 from meshstream_shared.records import Deletion
-from meshstream_shared.runtime.batching import batched
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.stage import Stage
 from meshstream_shared.streaming.dead_letters import dead_letter
@@ -23,9 +22,6 @@ from meshstream_shared.streaming.topics import NEW
 from meshstream_shared.work import Work
 
 log = logging.getLogger(__name__)
-
-# A transaction is cheapest when it is large, but a stage when its arrays fit the CPU's cache.
-_AT_ONCE = 256
 
 
 class BrokenStageError(Exception):
@@ -41,9 +37,6 @@ class StageHandler:
         self._metrics = metrics
 
     def __call__(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
-        return [result for part in batched(messages, _AT_ONCE) for result in self._results(part)]
-
-    def _results(self, messages: Sequence[ConsumerRecord]) -> list[Outgoing]:
         results: dict[int, Outgoing] = {}
         by_bundle: defaultdict[str, dict[int, Work]] = defaultdict(dict)
         for place, message in enumerate(messages):

@@ -7,8 +7,6 @@ That holds for the map's top-level keys only: an older worker drops a new field 
 it knows, such as the citation or a heading.
 """
 
-from typing import Any
-
 from msgspec import NODEFAULT, Raw, msgpack, structs
 
 from meshstream_shared.errors import RecordError
@@ -23,9 +21,11 @@ _DEFAULTS = {
     field.name: field.default if field.default_factory is NODEFAULT else field.default_factory()
     for field in _FIELDS
 }
+_TYPES = {field.name: field.type for field in _FIELDS} | dict.fromkeys(
+    _TOP_LEVEL_SOURCES, Neighborhood
+)
+_DECODERS = [(name, msgpack.Decoder(kind).decode) for name, kind in _TYPES.items()]
 _decode_map = msgpack.Decoder(dict[str, Raw]).decode
-_decode_neighborhood = msgpack.Decoder(Neighborhood).decode
-_decode_field = {field.name: msgpack.Decoder(field.type).decode for field in _FIELDS}
 _encode = msgpack.Encoder().encode
 
 
@@ -39,16 +39,10 @@ def pack_work(work: Work) -> bytes:
 
 
 def unpack_work(message: bytes) -> Work:
-    fields: dict[str, Any] = {}
-    top_level, unknown = {}, {}
-    for name, packed in _decode_map(message).items():
-        if name in _decode_field:
-            fields[name] = _decode_field[name](packed)
-        elif name in _TOP_LEVEL_SOURCES:
-            top_level[name] = _decode_neighborhood(packed)
-        else:
-            unknown[name] = packed
-    if "citation" not in fields:
+    packed = _decode_map(message)
+    if "citation" not in packed:
         raise RecordError("the record holds no citation")
+    fields = {name: decode(packed.pop(name)) for name, decode in _DECODERS if name in packed}
+    top_level = {name: fields.pop(name) for name in _TOP_LEVEL_SOURCES if name in fields}
     neighborhoods = top_level | fields.pop("neighborhoods", {})
-    return Work(**fields, neighborhoods=neighborhoods, unknown=unknown)
+    return Work(**fields, neighborhoods=neighborhoods, unknown=packed)

@@ -4,18 +4,21 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError
 from aiokafka.producer.message_accumulator import BatchBuilder
 
-from meshstream_shared.streaming.clients import abandon, open_producer
+from meshstream_shared.streaming.clients import abandon, open_admin, open_producer
+from meshstream_shared.streaming.fetching import TRUSTED_FETCH_BYTES
 from meshstream_shared.streaming.ledger import ENTRY_KEY, Entry
 from meshstream_shared.streaming.messages import Outgoing
 from meshstream_shared.streaming.resuming import opening_entries
 from meshstream_shared.streaming.routes import Route
-from meshstream_shared.streaming.topics import ENRICHED, topic_name
+from meshstream_shared.streaming.topic_configs import largest_batch
+from meshstream_shared.streaming.topics import DEAD_LETTERS, ENRICHED, topic_name
 from meshstream_shared.streaming.transactions import transaction
 
 # Also the longest that a frozen worker with no replica can hold up the readers of its output.
@@ -82,8 +85,7 @@ async def claimed(
     route: Route, partitions: Collection[TopicPartition]
 ) -> AsyncIterator[dict[TopicPartition, Claim]]:
     """Take these partitions over."""
-    # Only results are kept for long enough to be worth compressing.
-    codec = "zstd" if route.link.writes == ENRICHED else None
+    options = await _producer_options(route)
     async with AsyncExitStack() as stack:
         # 1. A producer under a partition's id fences the last one and ends its transaction.
         producers = {
@@ -92,7 +94,7 @@ async def claimed(
                     route.settings,
                     transactional_id=f"{route.group}.{each.partition}",
                     transaction_timeout_ms=_TRANSACTION_SECONDS * 1000,
-                    compression_type=codec,
+                    **options,
                 )
             )
             for each in sorted(partitions)
@@ -104,3 +106,16 @@ async def claimed(
         for claim in claims.values():
             await claim.commit([], claim.entry)
         yield claims
+
+
+async def _producer_options(route: Route) -> dict[str, Any]:
+    """Only results are kept for long enough to be worth compressing.
+
+    The rest go in batches as large as the next stage fetches, since each is a request.
+    """
+    if route.link.writes == ENRICHED:
+        return {}
+    names = [topic_name(route.settings, each) for each in (route.link.writes, DEAD_LETTERS)]
+    async with open_admin(route.settings) as admin:
+        allowed = await largest_batch(admin, names)
+    return {"compression_type": None, "max_batch_size": min(allowed, TRUSTED_FETCH_BYTES)}

@@ -14,6 +14,8 @@ Fetched: TypeAlias = dict[TopicPartition, list[ConsumerRecord]]
 BATCH_BYTES = 4 << 20
 # The stages' records are several times the size of the input, and each batch costs transactions.
 _TRUSTED_BATCH_BYTES = 3 * BATCH_BYTES
+TRUSTED_FETCH_BYTES = BATCH_BYTES
+"""For each partition, so that one request brings a whole batch."""
 # A fetch is limited only in compressed bytes, so it is unpacked a few records at a time: as many as
 # could fit, or more where only the stages write and so bound their size.
 _TRUSTED_STEP = 32
@@ -48,10 +50,19 @@ async def fetch_batch(
             count += len(messages)
             size += sum(message.serialized_value_size for message in messages)
         wait_ms = 0
-        if trusted and count >= _BUSY_COUNT:
+        if count >= _BUSY_COUNT and _expects_more(consumer, batch):
             gathering_ends = gathering_ends or time.monotonic() + _GATHERING_SECONDS
             wait_ms = max(0, int(1000 * (gathering_ends - time.monotonic())))
     return batch
+
+
+def _expects_more(consumer: AIOKafkaConsumer, batch: Fetched) -> bool:
+    """Whether a partition has given nothing yet, or is known to hold a good deal more."""
+    return any(
+        each not in batch
+        or (consumer.last_stable_offset(each) or 0) - batch[each][-1].offset > _BUSY_COUNT
+        for each in consumer.assignment()
+    )
 
 
 def check_onward(

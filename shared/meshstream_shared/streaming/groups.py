@@ -36,7 +36,11 @@ class _KnownPartitions(RoundRobinPartitionAssignor):  # type: ignore[misc]
 
 @asynccontextmanager
 async def open_member(
-    settings: Settings, group: str, counts: Mapping[str, int], listener: ConsumerRebalanceListener
+    settings: Settings,
+    group: str,
+    counts: Mapping[str, int],
+    listener: ConsumerRebalanceListener,
+    **options: Any,
 ) -> AsyncIterator[AIOKafkaConsumer]:
     """A consumer that joins the group, to read these topics of so many partitions each."""
     assignors = [_KnownPartitions(counts)]
@@ -45,6 +49,7 @@ async def open_member(
         group_id=group,
         partition_assignment_strategy=assignors,
         metadata_max_age_ms=_METADATA_SECONDS * 1000,
+        **options,
     ) as consumer:
         consumer.subscribe(list(counts), listener=listener)
         yield consumer

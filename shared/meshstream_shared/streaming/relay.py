@@ -29,7 +29,12 @@ from meshstream_shared.streaming.backlog import open_backlog
 from meshstream_shared.streaming.claims import Claim, claimed
 from meshstream_shared.streaming.clients import RETRY_SECONDS, abandon
 from meshstream_shared.streaming.deaths import DeathWatch, FatalRecordError, goes_singly, is_fatal
-from meshstream_shared.streaming.fetching import Fetched, check_onward, fetch_batch
+from meshstream_shared.streaming.fetching import (
+    TRUSTED_FETCH_BYTES,
+    Fetched,
+    check_onward,
+    fetch_batch,
+)
 from meshstream_shared.streaming.groups import open_member
 from meshstream_shared.streaming.messages import Outgoing
 from meshstream_shared.streaming.resuming import needs_no_results
@@ -92,6 +97,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         self._route = route
         self._assigned: Collection[TopicPartition] | None = None
         self._claims: dict[TopicPartition, Claim] = {}
+        self._in_hand: Fetched = {}
         self._held = AsyncExitStack()
         self._batch_in_hand = asyncio.Lock()
         self._last_progress = time.monotonic()
@@ -110,8 +116,9 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
     async def run(self) -> None:
         route = self._route
         topics = {route.input_topic: route.counts[route.link.reads]}
+        options = {"max_partition_fetch_bytes": TRUSTED_FETCH_BYTES} if route.link.upstream else {}
         async with (
-            open_member(route.settings, route.group, topics, self) as self._consumer,
+            open_member(route.settings, route.group, topics, self, **options) as self._consumer,
             trimming(route.settings, route.link.reads, self._trimmable),
         ):
             tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._watch())]
@@ -143,7 +150,9 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
             )
             async with self._batch_in_hand:
                 if self._claims:
+                    self._in_hand = fetched
                     await self._carry(fetched)
+                    self._in_hand = {}
                 elif self._assigned:
                     # What was fetched before the claim is dropped, and comes again after it.
                     await self._claim(self._assigned)
@@ -227,15 +236,24 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         async with open_backlog(self._route.settings) as backlog:
             while True:
                 await asyncio.sleep(_PROBE_SECONDS)
-                positions = {each: claim.entry.offset for each, claim in self._claims.items()}
+                positions, lag = self._past_the_batch()
                 async with asyncio.timeout(_PROBE_TIMEOUT_SECONDS):
                     if positions:
-                        lag = (await backlog.count(positions)).records
+                        lag += (await backlog.count(positions)).records
                     else:
-                        lag = 0
                         await self._consumer.topics()
                 self._relay.metrics.lag.set(lag)
                 self._judge(positions.keys(), lag)
+
+    def _past_the_batch(self) -> tuple[dict[TopicPartition, int], int]:
+        """Where the records in hand end, and how many they are. A count would fetch them again."""
+        positions = {each: claim.entry.offset for each, claim in self._claims.items()}
+        records = 0
+        for each, messages in self._in_hand.items():
+            if each in positions and positions[each] <= messages[0].offset:  # Not committed yet
+                positions[each] = messages[-1].offset + 1
+                records += len(messages)
+        return positions, records
 
     def _judge(self, measured: Set[TopicPartition], lag: int) -> None:
         if self._assigned is not None and measured == set(self._assigned) and not lag:

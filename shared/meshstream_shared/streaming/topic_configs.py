@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from aiokafka.admin import AIOKafkaAdminClient
@@ -11,6 +11,7 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 log = logging.getLogger(__name__)
 
 UNLIMITED = "-1"
+_DEFAULT_BATCH_BYTES = 1 << 20
 _SET_ON_TOPIC = 1  # DescribeConfigs' code for a value that is not the broker's default
 
 
@@ -36,6 +37,14 @@ async def read_configs(admin: AIOKafkaAdminClient, names: Iterable[str]) -> dict
                 values = config.own if entry["config_source"] == _SET_ON_TOPIC else config.inherited
                 values[entry["config_names"]] = entry["config_value"]
     return configs
+
+
+async def largest_batch(admin: AIOKafkaAdminClient, names: Collection[str]) -> int:
+    """In bytes, that all these topics take. One that is not described has Kafka's default."""
+    limits = dict.fromkeys(names, _DEFAULT_BATCH_BYTES)
+    for name, config in (await read_configs(admin, names)).items():
+        limits[name] = int((config.inherited | config.own).get("max.message.bytes", limits[name]))
+    return min(limits.values())
 
 
 async def write_config(admin: AIOKafkaAdminClient, name: str, own: Mapping[str, str]) -> None:
