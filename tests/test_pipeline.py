@@ -131,5 +131,5 @@ def test_headings_and_subtrees_can_be_blocked(bundle, monkeypatch):
 def test_a_batch_of_long_texts_is_cut_short():
     usual = Citation(id="1", title="Gout", abstract="")
     long = Citation(id="2", title="", abstract="x" * 100_000)
-    assert [len(each) for each in in_batches([usual] * 300)] == [256, 44]
+    assert [len(each) for each in in_batches([usual] * 600)] == [512, 88]
     assert [len(each) for each in in_batches([long] * 25)] == [11, 11, 3]

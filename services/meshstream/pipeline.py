@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from meshstream.svm_scorer import SvmScorer
     from meshstream.tokenizer import Tokenizer
 
-BATCH_SIZE = 256
+BATCH_SIZE = 512
 # Memory follows the text, so a citation longer than this counts as several.
-_USUAL_CHARACTERS = 4096
+_USUAL_CHARACTERS = 2048
 
 Record = TypeVar("Record", bound=InputRecord)
 

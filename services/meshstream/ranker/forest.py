@@ -15,11 +15,11 @@ from meshstream_shared.arrays.kernels import kernel, subroutine
 from meshstream_shared.arrays.sparse import starts_of
 
 MAX_LEAVES = 32
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 1024
 _MOST_EDGES = 255
 # Bins are signed, since processors compare signed bytes in one step and unsigned ones in two.
 _LOWEST_BIN = -128
-_EDGES_AT_ONCE = 8
+_EDGES_AT_ONCE = _TREES_AT_ONCE = 8
 
 
 class _Trees(NamedTuple):
@@ -101,24 +101,40 @@ def _scores(
 ) -> NDArray[np.float32]:
     scores = np.zeros(table.shape[1], np.float32)
     block = np.zeros((len(binning.features), _ROWS_AT_ONCE), np.int8)
-    leaves = np.empty(_ROWS_AT_ONCE, np.int8)
-    _, _, _, columns, bins, first_leaves = binning
+    leaves = np.zeros((_TREES_AT_ONCE, _ROWS_AT_ONCE), np.int8)
+    values = np.empty((_TREES_AT_ONCE, MAX_LEAVES), np.float32)
     for first in range(0, len(scores), _ROWS_AT_ONCE):
         sums = scores[first : first + _ROWS_AT_ONCE]
-        size = len(sums)
-        _fill_block(binning, table, first, size, block)
-        for tree in range(len(leaf_values)):
-            leaves[:] = 0
-            for test in range(starts[tree], starts[tree + 1]):
-                column, highest, first_leaf = columns[test], bins[test], first_leaves[test]
-                next_leaf = np.int8(test - starts[tree] + 1)
-                for row in range(size):
-                    leaf = leaves[row]
-                    moves = (block[column, row] > highest) & (leaf >= first_leaf)
-                    leaves[row] = max(leaf, next_leaf if moves else np.int8(0))
-            for row in range(size):
-                sums[row] += leaf_values[tree, np.uint8(leaves[row])]
+        _fill_block(binning, table, first, len(sums), block)
+        for first_tree in range(0, len(leaf_values), _TREES_AT_ONCE):
+            values[:] = 0  # The last few trees may not fill it.
+            for slot in range(min(_TREES_AT_ONCE, len(leaf_values) - first_tree)):
+                tree = first_tree + slot
+                _descend(binning, starts[tree], starts[tree + 1], block, leaves[slot, : len(sums)])
+                for leaf in range(MAX_LEAVES):
+                    values[slot, leaf] = leaf_values[tree, leaf]
+            for row in range(len(sums)):
+                total = sums[row]
+                for slot in range(_TREES_AT_ONCE):
+                    total += values[slot, np.uint8(leaves[slot, row])]
+                sums[row] = total
     return scores
+
+
+@subroutine
+def _descend(
+    binning: _Binning, start: int, end: int, block: NDArray[np.int8], leaves: NDArray[np.int8]
+) -> None:
+    """Find each row's leaf in the tree that has these tests."""
+    _, _, _, columns, bins, first_leaves = binning
+    leaves[:] = 0
+    for test in range(start, end):
+        column, highest, first_leaf = columns[test], bins[test], first_leaves[test]
+        next_leaf = np.int8(test - start + 1)
+        for row in range(len(leaves)):
+            leaf = leaves[row]
+            moves = (block[column, row] > highest) & (leaf >= first_leaf)
+            leaves[row] = max(leaf, next_leaf if moves else np.int8(0))
 
 
 @subroutine
