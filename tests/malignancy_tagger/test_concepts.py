@@ -166,6 +166,22 @@ def test_a_word_is_not_respelled_as_another_that_may_be_meant(word):
     assert Speller(known).corrected(word) == word
 
 
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        ("extramural tumor", "Epidural"),
+        ("oncolytic adenoma", "Oncocytic"),
+        ("carcinoid syndrome", "Pancreatic"),
+        ("C adenocarcinoma", "Thyroid"),
+        ("colon polyps", "Adenoma"),
+        ("nonfunctioning adenomas", "Pituitary"),
+        ("atypical adenoma", "Pituitary"),
+    ],
+)
+def test_a_link_says_nothing_that_the_name_does_not(tagger, name, wrong):
+    assert not [each for each in types_of(tagger, name) if wrong in each]
+
+
 def test_a_swap_is_learnt_only_if_it_keeps_a_names_type():
     keys = {
         "adenoma liver": 0,

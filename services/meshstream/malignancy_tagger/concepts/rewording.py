@@ -5,9 +5,9 @@ from collections.abc import Iterable, Set
 from itertools import combinations, permutations
 
 from meshstream.malignancy_tagger.concepts.matching import Match
-from meshstream.malignancy_tagger.concepts.name_words import key_of
+from meshstream.malignancy_tagger.concepts.name_words import key_of, name_words
 from meshstream.malignancy_tagger.concepts.table import TumorTable
-from meshstream.malignancy_tagger.concepts.word_kinds import says_nothing
+from meshstream.malignancy_tagger.concepts.word_kinds import can_be_head, says_nothing
 
 MAX_SWAPPED_WORDS = 2
 _MAX_WORDS = 14
@@ -19,8 +19,7 @@ _NEAR = """carcinoma/adenocarcinoma; cancer/carcinoma; cancer/adenocarcinoma; ca
     lymphoblastic/lymphocytic; lymphoblastic/acute lymphoblastic; myeloid/myeloblastic;
     uterus/uterus corpus; endometrium/uterus corpus; mixed/combined; infant/infantile;
     tumor/disease; syndrome/disease; syndrome/tumor; producing tumor/producing neurendocrine tumor;
-    malignant tumor/cancer; malignant tumor/carcinoma; carcinoid/neurendocrine tumor grade 1;
-    adenoma/pituitary adenoma"""
+    malignant tumor/cancer; malignant tumor/carcinoma; carcinoid/neurendocrine tumor grade 1"""
 _NEAR_SYNONYMS = [
     (set(old.split()), set(new.split()))
     for pair in _NEAR.split(";")
@@ -33,6 +32,7 @@ class Reworder:
     def __init__(self, table: TumorTable, general_rows: Set[int]) -> None:
         self._table = table
         self._general_rows = general_rows
+        self._sites = frozenset(table.sites)
         self._keys_of: defaultdict[int, list[str]] = defaultdict(list)
         for key, row in table.keys.items():
             self._keys_of[row].append(key)
@@ -40,7 +40,7 @@ class Reworder:
     def by_near_synonyms(self, words: list[str], matches: list[Match]) -> int | None:
         own = set(words)
         rows = Counter(self._row(own - old | new) for old, new in _NEAR_SYNONYMS if old <= own)
-        return _first_beyond((row for row, _ in rows.most_common()), own, matches)
+        return self._first_beyond((row for row, _ in rows.most_common()), own, matches)
 
     def by_parts(self, words: list[str], matches: list[Match]) -> int | None:
         """The type that the words name once a name within them gives way to a synonym.
@@ -60,7 +60,7 @@ class Reworder:
     def by_learnt_swaps(self, words: list[str], matches: list[Match]) -> int | None:
         """The same, by the words that stand for each other in the names of other types."""
         own = set(words)
-        if len(own) > _MAX_WORDS:
+        if len(own) > _MAX_WORDS or not any(map(can_be_head, own)):
             return None
         rows = (
             self._row(own.difference(old).union(new.split()))
@@ -70,7 +70,7 @@ class Reworder:
             # With no telling word left, the swap alone would choose the type.
             if own.isdisjoint(new.split()) and not says_nothing(own.difference(old))
         )
-        return _first_beyond(rows, own, matches)
+        return self._first_beyond(rows, own, matches)
 
     def by_blending(self, words: list[str], matches: list[Match]) -> int | None:
         """The one type that has a name within the words, and the rest in its other names.
@@ -89,8 +89,14 @@ class Reworder:
     def _row(self, words: set[str]) -> int | None:
         return self._table.keys.get(key_of(words))
 
+    def _first_beyond(
+        self, rows: Iterable[int | None], words: set[str], matches: list[Match]
+    ) -> int | None:
+        """It must say more than the parts do, or the rest of the words would be lost in it."""
+        parts = {row for row, bag in matches if words > set(bag)}
+        beyond = (row for row in rows if row is not None and row not in parts)
+        return next((row for row in beyond if not self._invents_a_site(row, words)), None)
 
-def _first_beyond(rows: Iterable[int | None], words: set[str], matches: list[Match]) -> int | None:
-    """It must say more than the parts do, or the rest of the words would be lost in it."""
-    parts = {None, *(row for row, bag in matches if words > set(bag))}
-    return next((row for row in rows if row not in parts), None)
+    def _invents_a_site(self, row: int, words: set[str]) -> bool:
+        named = name_words(self._table.types[row].name, self._table.acronyms)
+        return self._sites.isdisjoint(words) and not self._sites.isdisjoint(named)

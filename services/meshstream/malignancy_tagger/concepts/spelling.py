@@ -28,7 +28,9 @@ class Speller:
             return None
         similar = self._similar.get((form[:_SAME_LETTERS], len(form)), ())
         near = [each for each in similar if _is_a_slip(form, each)]
-        return near[0] if len(near) == 1 else None
+        # A changed letter too often makes a word of its own: "extramural" is not "extradural".
+        is_sure = len(near) == 1 and (len(near[0]) != len(form) or sorted(near[0]) == sorted(form))
+        return near[0] if is_sure else None
 
 
 def _is_a_slip(one: str, other: str) -> bool:
