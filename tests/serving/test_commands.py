@@ -1,7 +1,10 @@
 """What the Kafka commands do when something is amiss, and which topics `feed` fills."""
 
 import json
+import os
 import socket
+import subprocess
+import sys
 
 import httpx
 import pytest
@@ -97,3 +100,19 @@ def test_feed_keeps_a_papers_highest_version_across_files(kafka, tmp_path):
     corpus.write_jsonl(tmp_path / "2.jsonl", [{"pmid": 1, "version": 1}, {"pmid": 2}])
     meshstream("feed", tmp_path, env=environment(kafka))
     assert [json.loads(message.value).get("version") for message in read(kafka, "new")] == [2, None]
+
+
+def test_a_supervised_service_may_write_to_a_terminal_that_stops_background_jobs():
+    worker = "from meshstream.serving.services import *; stop_with_parent(); print('Ready')"
+    shell = f"""
+import fcntl, os, subprocess, sys, termios
+fcntl.ioctl(1, termios.TIOCSCTTY)
+subprocess.run(["stty", "tostop"], stdin=1, check=True)
+job = subprocess.Popen([sys.executable, "-c", {worker!r}], stdin=subprocess.PIPE, process_group=0)
+sys.exit(os.waitpid(job.pid, os.WUNTRACED)[1] != 0)
+"""
+    screen, terminal = os.openpty()
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb") as output:
+        command = [sys.executable, "-c", shell]
+        subprocess.run(command, stdout=output, start_new_session=True, check=True, timeout=60)
+        assert shown.read(5) == b"Ready"

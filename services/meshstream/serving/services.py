@@ -64,6 +64,9 @@ def stop_with_parent() -> None:
         # There, loading NumPy or SciPy hangs while a thread reads standard input itself.
         pipe = os.dup(0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    else:
+        # After `stty tostop`, the terminal would freeze this background job at its first message.
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
 
     def watch() -> None:
         while os.read(pipe, 1024):

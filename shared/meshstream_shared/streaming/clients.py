@@ -23,6 +23,7 @@ REQUEST_SECONDS = 40
 CLOSE_SECONDS = 3
 RETRY_SECONDS = 1
 LARGEST_MESSAGE = 8 << 20
+USUAL_BATCH_BYTES = 512 << 10
 _ASK_AGAIN_SECONDS = 0.1
 
 _Answer = TypeVar("_Answer")
@@ -156,7 +157,7 @@ async def open_producer(settings: Settings, **options: Any) -> AsyncIterator[AIO
     defaults = {
         "enable_idempotence": True,
         "compression_type": "zstd",
-        "max_batch_size": 512 << 10,
+        "max_batch_size": USUAL_BATCH_BYTES,
         "max_request_size": LARGEST_MESSAGE,
     }
     producer = AIOKafkaProducer(**await _connection_options(settings) | defaults | options)

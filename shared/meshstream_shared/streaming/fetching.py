@@ -50,17 +50,18 @@ async def fetch_batch(
             count += len(messages)
             size += sum(message.serialized_value_size for message in messages)
         wait_ms = 0
-        if count >= _BUSY_COUNT and _expects_more(consumer, batch):
+        if count >= _BUSY_COUNT and _expects_more(consumer, batch, trusted):
             gathering_ends = gathering_ends or time.monotonic() + _GATHERING_SECONDS
             wait_ms = max(0, int(1000 * (gathering_ends - time.monotonic())))
     return batch
 
 
-def _expects_more(consumer: AIOKafkaConsumer, batch: Fetched) -> bool:
-    """Whether a partition has given nothing yet, or is known to hold a good deal more."""
+def _expects_more(consumer: AIOKafkaConsumer, batch: Fetched, from_a_stage: bool) -> bool:
+    """Whether a partition is known to hold a good deal more, or a stage's share has yet to come."""
     return any(
-        each not in batch
-        or (consumer.last_stable_offset(each) or 0) - batch[each][-1].offset > _BUSY_COUNT
+        (consumer.last_stable_offset(each) or 0) - batch[each][-1].offset > _BUSY_COUNT
+        if each in batch
+        else from_a_stage
         for each in consumer.assignment()
     )
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
+from meshstream_shared.streaming.clients import USUAL_BATCH_BYTES
+
 log = logging.getLogger(__name__)
 
 UNLIMITED = "-1"
-_DEFAULT_BATCH_BYTES = 1 << 20
 _SET_ON_TOPIC = 1  # DescribeConfigs' code for a value that is not the broker's default
 
 
@@ -40,8 +41,8 @@ async def read_configs(admin: AIOKafkaAdminClient, names: Iterable[str]) -> dict
 
 
 async def largest_batch(admin: AIOKafkaAdminClient, names: Collection[str]) -> int:
-    """In bytes, that all these topics take. One that is not described has Kafka's default."""
-    limits = dict.fromkeys(names, _DEFAULT_BATCH_BYTES)
+    """In bytes, that all these topics take. Of one that is not described, little is asked."""
+    limits = dict.fromkeys(names, USUAL_BATCH_BYTES)
     for name, config in (await read_configs(admin, names)).items():
         limits[name] = int((config.inherited | config.own).get("max.message.bytes", limits[name]))
     return min(limits.values())
