@@ -65,7 +65,8 @@ def main():
     _stop_after(chosen.minutes)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        old, new = train_small(scratch / "old"), train_small(scratch / "new", recipe="paper")
+        # The default recipe's terms can search an index of the paper's, and not the reverse.
+        old, new = train_small(scratch / "old", recipe="paper"), train_small(scratch / "new")
         server, settings = None, {}
         if chosen.search != "none":
             server = stack.enter_context(local_search(chosen.search))
