@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks.measuring import meshstream_cost, numbered, write
 from benchmarks.workers import broker_and_settings, figures, wait_for_output
 from meshstream.feeder.feeding import feed
+from meshstream.pipeline import BATCH_SIZE
 from meshstream.serving.children import running
 from meshstream.steps import STEPS
 from meshstream_shared.formats.reading import read_records
@@ -25,7 +26,8 @@ from meshstream_shared.streaming.topics import ledger_of, topic_config, topic_na
 from tests.support.commands import meshstream
 from tests.support.other_client import read, wait_until_drained
 
-WARM_UP = 500
+# A batch for each of annotate's jobs. With less, one of them would start only in the long run.
+WARM_UP = 2 * BATCH_SIZE
 LATECOMERS = 30
 TRIMMING_SECONDS = 45
 

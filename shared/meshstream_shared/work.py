@@ -74,7 +74,11 @@ class SvmScores(Struct, frozen=True, array_like=True):
     heading_count: float = 0.0
 
 
-class Work(Predictions, frozen=True):
+UNSCORED = SvmScores()
+"""A record is packed without a field that holds its very default, and not one equal to it."""
+
+
+class Work(Predictions, frozen=True, omit_defaults=True):
     """A citation on its way through the stages. The comments name who fills each field.
 
     The tokenizer also stamps it with `model`, and the later stages fill the other Predictions.
@@ -89,7 +93,7 @@ class Work(Predictions, frozen=True):
     matches: bytes = b""
     concept_matches: bytes = b""
     # svm-scorer: the headings, and an ASPECT_SCORE for each subheading and study type
-    svm: SvmScores = SvmScores()
+    svm: SvmScores = UNSCORED
     aspect_scores: bytes = b""
     # neighbor-finder and prc-fetcher, by the name of the source
     neighborhoods: dict[str, Neighborhood] = field(default_factory=dict)

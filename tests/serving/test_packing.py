@@ -4,7 +4,6 @@ import pytest
 from msgspec import DecodeError, msgpack
 
 from meshstream.serving.packing import pack_work, unpack_work
-from meshstream_shared.errors import RecordError
 from meshstream_shared.records import Citation
 from meshstream_shared.work import Work
 from tests.support.corpus import citations
@@ -46,5 +45,5 @@ def test_a_search_that_found_nothing_is_not_taken_for_a_missing_one(pipeline):
     "message", [b"", b"{}", *map(msgpack.encode, [[], {}, {"citation": 5}, {"bm25": "x"}])]
 )
 def test_what_is_no_record_is_refused(message):
-    with pytest.raises((DecodeError, RecordError)):
+    with pytest.raises(DecodeError):
         unpack_work(message)

@@ -24,7 +24,7 @@ from meshstream_shared.mesh.check_tags import CHECK_TAGS
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Heading, Related
 from meshstream_shared.settings import Settings
-from meshstream_shared.work import RELATED_CITATIONS, Neighborhood, SvmScores, Work
+from meshstream_shared.work import RELATED_CITATIONS, UNSCORED, Neighborhood, Work
 
 PART = "ranker"
 FORMATS: dict[type[PaperModel | CascadeModel], PartFormat] = {
@@ -122,7 +122,7 @@ class Ranker:
                 abstract_terms="",
                 matches=b"",
                 concept_matches=b"",
-                svm=SvmScores(),
+                svm=UNSCORED,
                 aspect_scores=b"",
                 neighborhoods={},
             )

@@ -7,42 +7,39 @@ That holds for the map's top-level keys only: an older worker drops a new field 
 it knows, such as the citation or a heading.
 """
 
-from msgspec import NODEFAULT, Raw, msgpack, structs
+from msgspec import Raw, msgpack
+from msgspec.structs import replace
 
-from meshstream_shared.errors import RecordError
 from meshstream_shared.work import Neighborhood, Work
 
 # Release 0.1 has these two neighborhoods as keys of the map. Its ranker would take them for empty
 # if they moved into `neighborhoods`, where those of later sources are.
 _TOP_LEVEL_SOURCES = ("bm25", "prc")
+_OWN_KEYS = set(Work.__struct_fields__)
 
-_FIELDS = [field for field in structs.fields(Work) if field.name != "unknown"]
-_DEFAULTS = {
-    field.name: field.default if field.default_factory is NODEFAULT else field.default_factory()
-    for field in _FIELDS
-}
-_TYPES = {field.name: field.type for field in _FIELDS} | dict.fromkeys(
-    _TOP_LEVEL_SOURCES, Neighborhood
-)
-_DECODERS = [(name, msgpack.Decoder(kind).decode) for name, kind in _TYPES.items()]
+_decode_work = msgpack.Decoder(Work).decode
+_decode_neighborhood = msgpack.Decoder(Neighborhood).decode
 _decode_map = msgpack.Decoder(dict[str, Raw]).decode
 _encode = msgpack.Encoder().encode
 
 
 def pack_work(work: Work) -> bytes:
-    fields = structs.asdict(work)
-    unknown = fields.pop("unknown")
-    nested = fields["neighborhoods"] = dict(work.neighborhoods)
+    nested = dict(work.neighborhoods)
     top_level = {name: nested.pop(name) for name in _TOP_LEVEL_SOURCES if name in nested}
-    filled = {name: value for name, value in fields.items() if value != _DEFAULTS[name]}
-    return _encode(filled | top_level | unknown)
+    if not (top_level or work.unknown):
+        return _encode(work)
+    own = _decode_map(_encode(replace(work, neighborhoods=nested, unknown={})))
+    return _encode(own | top_level | work.unknown)
 
 
 def unpack_work(message: bytes) -> Work:
-    packed = _decode_map(message)
-    if "citation" not in packed:
-        raise RecordError("the record holds no citation")
-    fields = {name: decode(packed.pop(name)) for name, decode in _DECODERS if name in packed}
-    top_level = {name: fields.pop(name) for name in _TOP_LEVEL_SOURCES if name in fields}
-    neighborhoods = top_level | fields.pop("neighborhoods", {})
-    return Work(**fields, neighborhoods=neighborhoods, unknown=packed)
+    work, packed = _decode_work(message), _decode_map(message)
+    if packed.keys() <= _OWN_KEYS:
+        return work
+    others = {key: value for key, value in packed.items() if key not in _OWN_KEYS}
+    top_level = {
+        name: _decode_neighborhood(others.pop(name))
+        for name in _TOP_LEVEL_SOURCES
+        if name in others
+    }
+    return replace(work, neighborhoods=top_level | work.neighborhoods, unknown=others)

@@ -45,10 +45,9 @@ class Backlog:
 
     async def count(self, positions: Mapping[TopicPartition, int]) -> Waiting:
         """The records at or after these offsets. 0 stands for a partition's beginning."""
-        firsts, ends = await asyncio.gather(
-            self._consumer.beginning_offsets(list(positions)),
-            self._consumer.end_offsets(list(positions)),
-        )
+        firsts = ends = await self._consumer.end_offsets(list(positions))
+        if any(positions[each] < end for each, end in ends.items()):
+            firsts = await self._consumer.beginning_offsets(list(positions))
         self._tallies = {each: self._tallies.get(each) or _Tally() for each in positions}
         for each, tally in self._tallies.items():
             tally.move(min(max(positions[each], firsts[each]), ends[each]), ends[each])

@@ -49,18 +49,18 @@ class Publisher:
     async def _enqueue(self, topic: str, key: bytes, value: bytes | None) -> None:
         with outages(self._settings):
             sent = await self._producer.send(topic_name(self._settings, topic), value, key)
-        self._in_flight.append((topic, sent))
-        await self._settle(leave=_MOST_IN_FLIGHT)
+            self._in_flight.append((topic, sent))
+            await self._settle(leave=_MOST_IN_FLIGHT)
 
     async def flush(self) -> None:
         """Return once Kafka has everything sent so far, or raise OutageError."""
-        await self._settle(leave=0)
+        with outages(self._settings):
+            await self._settle(leave=0)
 
     async def _settle(self, leave: int) -> None:
         while self._in_flight and (len(self._in_flight) > leave or self._in_flight[0][1].done()):
             topic, sent = self._in_flight.popleft()
-            with outages(self._settings):
-                await (sent if sent.done() else asyncio.wait_for(sent, REQUEST_SECONDS))
+            await (sent if sent.done() else asyncio.wait_for(sent, REQUEST_SECONDS))
             self.delivered[topic] += 1
 
     def abandon(self) -> None:
