@@ -131,6 +131,10 @@ def test_mesh_links(tagger, name, uis):
         ("endometrial serous carcinoma", "D016889"),
         ("basal cell carcinoma of the skin", "D002280"),
         ("B-cell acute lymphoblastic leukemia", "D015452"),
+        ("primary effusion lymphoma", "D054685"),
+        ("HIV-associated lymphoma", "D016483"),
+        ("AIDS-related primary CNS lymphoma", "D016483"),
+        ("myosarcoma", "D009217"),
     ],
 )
 def test_the_nearest_descriptor(tagger, name, ui):
@@ -212,6 +216,10 @@ def test_a_sign_is_a_markers_status(tagger, sign, status):
     assert status in shipped_table().types[link.row].name
 
 
+def test_a_hyperplasia_is_not_the_carcinoma_that_mesh_files_it_under(tagger):
+    assert tagger.tag({"title": "Biopsy of atypical ductal hyperplasia"}) == []
+
+
 def test_a_descriptor_of_a_later_mesh_is_linked_to():
     later = Descriptor("D000099999", "Gastric Adenocarcinoma", ("C04.588.274",))
     tagger = MalignancyTagger.standalone(vocabulary=[later])
@@ -232,6 +240,9 @@ def test_a_descriptor_of_a_later_mesh_is_linked_to():
         *((name, "malignant") for name in ("myelofibrosis", "mycosis fungoides", "GIST")),
         *((name, "unspecified") for name in ("pheochromocytoma", "cerebral meningioma")),
         ("plexiform schwannoma", "benign"),
+        *((name, "unspecified") for name in ("mandibular tumor", "supratentorial neoplasms")),
+        *((name, "unspecified") for name in ("intraventricular tumor", "fibrous tissue neoplasm")),
+        ("mandibular cancer", "malignant"),
     ],
 )
 def test_behavior_by_name(tagger, name, behavior):

@@ -81,9 +81,13 @@ NO_TUMOR = re.compile(
 NOT_LOOKED_FOR = re.compile(
     r"keratosis|verruca |multiple endocrine|metastas[ie]s|(?:meta|en)chondromatosis"
     r"|^(?:paget'?s? disease|ph-like|luminal [ab]|fibrous papule|benign mole|madelung'?s? disease"
-    r"|pure sideroblastic anemia|aregenerative anemia|refractory anemia|\w+ growth)$",
+    r"|pure sideroblastic anemia|aregenerative anemia|refractory anemia|\w+ growth"
+    r"|atypical ductal hyperplasias?)$",
     re.IGNORECASE,
 )
+
+# The ontologies list each as a synonym of another tumor, and MeSH has a heading for it.
+WRONG_SYNONYMS = {"AIDS-related lymphoma", "fibrous tissue neoplasm", "myosarcoma"}
 
 # Common names that the sources lack, or give to a broader type.
 MORE_NAMES = {"B-Cell Non-Hodgkin Lymphoma": ["B-cell lymphoma"]}

@@ -29,7 +29,8 @@ _MORE_DESCRIPTORS = {
     *("D017253", "D009456", "D016518", "D009382"),
 }
 _NO_TUMOR_TYPE = re.compile(
-    r" by |Experimental|Animal|Veterinary|Pregnancy|Effusion|Nodule|Complex|Spot|Heart Disease"
+    r" by |Experimental|Animal|Veterinary|Pregnancy|Pleural Effusion|Nodule|Complex|Spot"
+    r"|Heart Disease"
 )
 _NARROWING = {"hereditary", "childhood", "adult", "congenital", "metastatic", "recurrent"}
 _ORGANS = {*ORGAN_OF.values(), "breast", "thyroid", "corpus"}
@@ -322,7 +323,8 @@ class Merger:
                 each for each in claimants if each.descriptor in (None, ui) and each not in plain
             )
             by_xref = (each for each in self.entries if each.descriptor == ui)
-            entry = next(chain(free, by_xref), None) or self._new(names[0], Rank.MESH_TERM)
+            fitting = (each for each in chain(free, by_xref) if not _is_only_a_part(each, names[0]))
+            entry = next(fitting, None) or self._new(names[0], Rank.MESH_TERM)
             entry.descriptor, main[ui] = ui, entry
             entry.add_names(Rank.NARROWER_MESH_TERM if plain else Rank.MESH_TERM, names)
         for ui, entry in main.items():
@@ -333,6 +335,12 @@ class Merger:
 def is_plain(entry: Entry) -> bool:
     """A mere carcinoma of a site has that site's descriptor, unless MeSH has its very name."""
     return len(words := words_of(entry.name)) == 2 and "carcinoma" in words
+
+
+def _is_only_a_part(entry: Entry, heading: str) -> bool:
+    """Mandibular Neoplasms has "mandibular cancer" among its terms, and the benign ones too."""
+    is_of_a_site = heading.endswith(" Neoplasms") and _NARROWING.isdisjoint(words_of(heading))
+    return is_of_a_site and entry.name.endswith(" Cancer")
 
 
 def _rank(term: NcitTerm) -> Rank:
@@ -358,6 +366,8 @@ def _safe_synonyms(term: OntologyClass) -> Iterator[str]:
     """The ontologies mix exact synonyms with related ones, such as "bone marrow fibrosis"."""
     own = set(words_of(term.name))
     for synonym in term.synonyms:
+        if synonym in corrections.WRONG_SYNONYMS:
+            continue
         words = set(words_of(synonym))
         # "Lung tumor" is listed under lung cancer, and must not become malignant.
         if "tumor" in words and words.isdisjoint(_MALIGNANT) and not own.isdisjoint(_MALIGNANT):
