@@ -6,10 +6,13 @@ from msgspec import to_builtins
 
 from meshstream import Pipeline
 from meshstream.evaluation.record_scores import record_scores
+from meshstream.ranker.aspects.answers import AnswerKey
+from meshstream.ranker.aspects.study_types import _first_places, _statements
 from meshstream.ranker.evidence import outermost_spans
 from meshstream.training.corpus import Corpus
 from meshstream.training.trainer import train
 from meshstream_shared.intake import to_record
+from meshstream_shared.mesh.study_types import STUDY_TYPES
 from meshstream_shared.records import Span
 from tests.support import corpus
 
@@ -52,6 +55,34 @@ def test_a_subheading_is_allowable_and_no_item_is_likelier_than_its_heading(pipe
             assert {each.name for each in heading.qualifiers} <= set(allowable)
             own = [heading.major_score, *(each.score for each in heading.qualifiers)]
             assert 0 <= min(own) <= max(own) <= heading.score
+
+
+@pytest.mark.parametrize(
+    ("given", "year", "indexed", "broad"),
+    [
+        ("Systematic Review", 2018, {"Systematic Review", "Review"}, None),
+        ("D000078182", 2018, {"Systematic Review", "Review"}, None),
+        ("Systematic Review", 2019, {"Systematic Review"}, {"Systematic Review", "Review"}),
+        ("scoping review", None, set(), {"Review"}),
+        ("Network Meta-Analysis", 2015, {"Meta-Analysis"}, None),
+        ("Meta-Analysis", 2015, {"Meta-Analysis"}, None),
+    ],
+)
+def test_a_retagged_paper_is_learned_as_its_indexer_typed_it(given, year, indexed, broad):
+    def names(answer):
+        return {list(STUDY_TYPES)[number] for _, number in answer}
+
+    key = AnswerKey(corpus.VOCABULARY, corpus.SUPPLEMENTS)
+    citation = to_record({"title": "Asthma", "year": year, "publication_types": [given]})
+    assert names(key.study_types(citation)) == indexed
+    assert names(key.broad_study_types(citation)) == (broad or indexed)
+
+
+def test_a_call_for_trials_is_told_from_a_trial_by_its_place():
+    texts = ["randomized, it was.", "we saw 2. randomized", ""]
+    places = _first_places(texts, _statements(texts))
+    assert places[:, 0].tolist() == [0, 0.5, -1]
+    assert (places[:, 1:] == -1).all()
 
 
 def test_a_concept_comes_with_where_the_text_names_it(pipeline):

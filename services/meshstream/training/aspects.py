@@ -65,7 +65,8 @@ class Syllabus:
         return None if answer is None else sorted({number for _, number in answer} - {-1})
 
     def _types_of(self, types: list[tuple[int, str]], citation: Citation) -> list[int] | None:
-        if (answer := self.key.study_types(citation)) is None:
+        # Words tell what kind of paper it is. The forest knows its year, and so what to call it.
+        if (answer := self.key.broad_study_types(citation)) is None:
             return None
         labels = [label for label, (number, _) in enumerate(types) if (0, number) in answer]
         is_too_old = (citation.year or 0) < FIRST_YEARS.get(types[0][1], 0)

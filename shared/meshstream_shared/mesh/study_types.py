@@ -16,3 +16,14 @@ STUDY_TYPES = {
 
 FIRST_YEARS = {"Observational Study": 2014}
 """NLM did not go back to give this type to older papers."""
+
+SPLIT_FROM = {
+    "Systematic Review": "Review",
+    "Scoping Review": "Review",
+    "Network Meta-Analysis": "Meta-Analysis",
+}
+"""Types that NLM added from FIRST_SPLIT on, and the one that indexers gave such a paper before.
+
+NLM has gone back to retag older papers, and only early exports of those keep the broader type.
+"""
+FIRST_SPLIT = 2019

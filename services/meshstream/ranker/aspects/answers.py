@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from meshstream_shared.mesh.study_types import STUDY_TYPES
+from meshstream_shared.mesh.study_types import FIRST_SPLIT, SPLIT_FROM, STUDY_TYPES
 from meshstream_shared.mesh.supplements import Supplements
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import Citation
@@ -13,6 +13,12 @@ from meshstream_shared.records import Citation
 Answer: TypeAlias = list[tuple[int, int]] | None
 """A heading's row, or 0, with an item's number. That is -1 for one that no model could give, such
 as a retired subheading. None is for a citation that does not say."""
+
+_BROADER = {
+    key.casefold(): broader
+    for name, broader in SPLIT_FROM.items()
+    for key in (name, STUDY_TYPES.get(name, name))
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,17 @@ class AnswerKey:
         ]
 
     def study_types(self, citation: Citation) -> Answer:
+        """As its indexer gave them, whenever the record was exported."""
+        if citation.year and citation.year < FIRST_SPLIT:
+            return self.broad_study_types(citation)
         return _numbered(citation.publication_types, self._type_numbers)
+
+    def broad_study_types(self, citation: Citation) -> Answer:
+        """With those that its own were split from: a systematic review is a review."""
+        if (given := citation.publication_types) is None:
+            return None
+        broader = (_BROADER.get(each.casefold(), each) for each in given)
+        return _numbered([*given, *broader], self._type_numbers)
 
     def supplementary_concepts(self, citation: Citation) -> Answer:
         return _numbered(citation.supplementary, self._concept_numbers)

@@ -92,6 +92,7 @@ class StudyTypes(NamedTuple):
             "svm": scores.ravel(),
             "stated_in_title": in_title.ravel(),
             "stated_in_abstract": in_abstract.ravel(),
+            "first_stated_at": _first_places(abstracts, in_abstract).ravel(),
             "predates_type": (years > 0) & (years < _FIRST_YEARS[numbers]),
         }
         return Items(citations, numbers, features | own)
@@ -100,6 +101,15 @@ class StudyTypes(NamedTuple):
 def _statements(texts: list[str]) -> NDArray[Any]:
     """Text by type: how often the text says that it is of that type."""
     return np.array([list(map(len, map(each.findall, texts))) for each in _STATEMENTS]).T
+
+
+def _first_places(texts: list[str], counts: NDArray[Any]) -> NDArray[np.float64]:
+    """Text by type: how far in it is first stated, or -1. "Trials are needed" comes at the end."""
+    places = np.full(counts.shape, -1.0)
+    for text, number in np.argwhere(counts).tolist():
+        if statement := _STATEMENTS[number].search(texts[text]):
+            places[text, number] = statement.start() / len(texts[text])
+    return places
 
 
 def _cues(texts: list[str]) -> dict[str, NDArray[Any]]:
