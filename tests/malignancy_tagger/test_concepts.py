@@ -135,6 +135,7 @@ def test_mesh_links(tagger, name, uis):
         ("HIV-associated lymphoma", "D016483"),
         ("AIDS-related primary CNS lymphoma", "D016483"),
         ("myosarcoma", "D009217"),
+        ("intraductal papillary mucinous neoplasm", "D000077779"),
     ],
 )
 def test_the_nearest_descriptor(tagger, name, ui):
@@ -214,6 +215,51 @@ def test_cervical_is_read_in_its_context(tagger, text, uis):
 def test_a_sign_is_a_markers_status(tagger, sign, status):
     (link,) = tagger.linker.link(f"ER{sign} breast cancer")
     assert status in shipped_table().types[link.row].name
+
+
+@pytest.mark.parametrize(
+    ("text", "concept"),
+    [
+        ("Ductal adenocarcinoma after pancreatectomy", "Pancreatic Ductal Adenocarcinoma"),
+        ("Invasive ductal carcinoma after pancreatectomy", "Pancreatic Ductal Adenocarcinoma"),
+        ("Ductal adenocarcinoma at prostatectomy", "Prostate Ductal Adenocarcinoma"),
+        ("Ductal carcinoma at mastectomy, with a normal pancreas", "Ductal Breast Carcinoma"),
+        ("Ductal carcinoma in older women", "Ductal Breast Carcinoma"),
+        ("Duct carcinoma after parotidectomy", "Salivary Duct Carcinoma"),
+        (
+            "Intraductal papillary mucinous neoplasm at biliary surgery",
+            "Biliary Tract Intraductal Papillary Mucinous Neoplasm",
+        ),
+    ],
+)
+def test_a_tumor_of_the_ducts_is_of_the_organ_that_the_paper_is_about(tagger, text, concept):
+    assert [each.name for each in tagger.tag({"title": text})[0].concepts] == [concept]
+
+
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        ("clear cell renal cell carcinoma", "ccRCC"),
+        ("papillary renal cell carcinoma", "pRCC"),
+        ("cutaneous squamous cell carcinoma", "cSCC"),
+        ("classic Hodgkin lymphoma", "cHL"),
+        ("oesophageal squamous cell carcinoma", "ESCC"),
+        ("hepatic epithelioid hemangioendothelioma", "HEHE"),
+        ("intrahepatic cholangiocarcinoma", "iCCA"),
+    ],
+)
+def test_an_abbreviation_keeps_all_that_it_spells(tagger, name, short):
+    text = f"We treated patients with {name} ({short}). All had {short} before."
+    whole, *uses = tagger.tag({"abstract": text})
+    assert whole.text == name
+    assert [each.concepts for each in uses] == [whole.concepts] * 2
+
+
+def test_an_abbreviation_gains_no_word_that_only_describes_the_case(tagger):
+    text = "Childhood colorectal cancer (CRC) is rare. Adults often have CRC."
+    assert [each.name for each in tagger.tag({"abstract": text})[-1].concepts] == [
+        "Colorectal Carcinoma"
+    ]
 
 
 def test_a_hyperplasia_is_not_the_carcinoma_that_mesh_files_it_under(tagger):

@@ -86,11 +86,16 @@ NOT_LOOKED_FOR = re.compile(
     re.IGNORECASE,
 )
 
-# The ontologies list each as a synonym of another tumor, and MeSH has a heading for it.
-WRONG_SYNONYMS = {"AIDS-related lymphoma", "fibrous tissue neoplasm", "myosarcoma"}
+# The ontologies list each as a synonym of another tumor, or of a narrower one.
+WRONG_SYNONYMS = {
+    *("AIDS-related lymphoma", "fibrous tissue neoplasm", "myosarcoma", "large-cell Lymphomas"),
+}
 
-# Common names that the sources lack, or give to a broader type.
-MORE_NAMES = {"B-Cell Non-Hodgkin Lymphoma": ["B-cell lymphoma"]}
+# Common names that the sources lack, or give to another type.
+MORE_NAMES = {
+    "B-Cell Non-Hodgkin Lymphoma": ["B-cell lymphoma"],
+    "B Acute Lymphoblastic Leukemia": ["pre-B ALL", "pre-B-cell leukemia"],
+}
 
 # Besides those that the CRF knows.
 MORE_ACRONYMS = _pairs(

@@ -78,11 +78,19 @@ def _defined(short: str, text: str, start: int, end: int) -> Definition | None:
 
 
 def _first_word(short: str, letters: list[str], words: list[str]) -> int | None:
-    """Find the letters in order, from the back. The first one must begin a word."""
+    in_order = _spelled_from(letters, words)
+    # The small letters of "ccRCC" stand for words before those of its capitals.
+    if short[0].islower() and in_order is not None:
+        return in_order
     capitals = sorted(letter.lower() for letter in short if letter.isupper())
     # Initials may be out of order, as in "prostate cancer (CaP)".
     if len(capitals) > 1 and capitals == sorted(word[:1] for word in words[-len(capitals) :]):
         return len(words) - len(capitals)
+    return in_order
+
+
+def _spelled_from(letters: list[str], words: list[str]) -> int | None:
+    """Find the letters in order, from the back. The first one must begin a word."""
     remaining = list(letters)
     for at in reversed(range(len(words))):
         for place in reversed(range(len(words[at]))):

@@ -1,4 +1,4 @@
-"""Words for a site that mean another organ in some texts."""
+"""Names that mean another organ's tumor in some texts."""
 
 import re
 from functools import cached_property
@@ -14,21 +14,48 @@ _OF_THE_NECK = re.compile(
     r"|o?esophag|trachea|laminect|myelopath|vag(?:al|us))"
 )
 _OF_THE_UTERUS = re.compile(r"uter|cervix|hpv|papillomavirus|hysterect|gyna?ec|vagin|ovar|endometr")
+_PANCREAS = {"pancreatic ": "pancrea"}
+# For a name with no site: what to put before it, by the words of the paper. The first wins a tie.
+_ORGANS_OF = {
+    re.compile(r"(?:invasive |infiltrating )?duct(?:al)? (?:adeno)?carcinomas?", re.IGNORECASE): {
+        "": "breast|mammar|mastect",
+        **_PANCREAS,
+        "prostate ": "prostat",
+        "salivary ": "salivary|parotid",
+    },
+    re.compile(r"intraductal papillary.mucinous (?:neoplasm|tumou?r)s?", re.IGNORECASE): {
+        **_PANCREAS,
+        "biliary ": "biliary|bile duct",
+    },
+}
 
 
 class Senses:
-    """What one citation means by such words."""
+    """What one citation means by such names."""
 
     def __init__(self, citation: Citation) -> None:
         self._citation = citation
+        self._organs: dict[re.Pattern[str], str] = {}
 
     def resolved(self, name: str) -> str:
-        """The table's "cervical" is the uterus's, so the neck's becomes a site that no type has."""
+        """To the table, a bare "ductal carcinoma" is the breast's, and "cervical" the uterus's."""
+        for siteless in _ORGANS_OF:
+            if siteless.fullmatch(name):
+                return self._organ_of(siteless) + name
         if "ervical" not in name.lower() or not self._is_about_the_neck:
             return name
-        return _CERVICAL.sub("nuchal ", name)
+        return _CERVICAL.sub("nuchal ", name)  # A site that no type has
+
+    def _organ_of(self, siteless: re.Pattern[str]) -> str:
+        if siteless not in self._organs:
+            cues = _ORGANS_OF[siteless]
+            self._organs[siteless] = max(cues, key=lambda o: len(re.findall(cues[o], self._text)))
+        return self._organs[siteless]
+
+    @cached_property
+    def _text(self) -> str:
+        return f"{self._citation.title} {self._citation.abstract}".lower()
 
     @cached_property
     def _is_about_the_neck(self) -> bool:
-        text = f"{self._citation.title} {self._citation.abstract}".lower()
-        return len(_OF_THE_NECK.findall(text)) > len(_OF_THE_UTERUS.findall(text))
+        return len(_OF_THE_NECK.findall(self._text)) > len(_OF_THE_UTERUS.findall(self._text))

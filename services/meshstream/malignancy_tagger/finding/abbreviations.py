@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from meshstream.malignancy_tagger.terminology import is_head
-from meshstream.malignancy_tagger.words import acronym, stems
+from meshstream.malignancy_tagger.terminology import QUALIFIERS, is_head
+from meshstream.malignancy_tagger.words import acronym, stem, stems
 from meshstream_shared.records import TextField
 from meshstream_shared.text.abbreviations import (
     Definition,
@@ -120,8 +120,23 @@ def _expansion(definition: Definition, text: str, mentions: list[Mention]) -> Ex
     # The letters of CRC fit "carcinoma" alone, yet it stands for "colorectal carcinoma".
     if long_form.isalpha() and _TWO_WORDS.fullmatch(text, tumor.start, definition.end):
         long_form = text[tumor.start : definition.end]
+    else:
+        long_form = text[_widened_start(definition, text, tumor) : definition.end]
     is_whole = tumor.end >= definition.end or _COMPLEMENT.match(text, tumor.end)
     return Expansion(long_form, tumor.score if is_whole else 0.0)
+
+
+def _widened_start(definition: Definition, text: str, tumor: Mention) -> int:
+    """An earlier word of the mention that has the first letter, if there is a capital to spare.
+
+    The letters of HEHE all fit the last word of "hepatic epithelioid hemangioendothelioma".
+    """
+    short, start, end = definition
+    if len(_WORD.findall(text, start, end)) < sum(map(str.isupper, short)):
+        for word in _WORD.finditer(text, max(tumor.start, start - _LONG_FORM_CHARACTERS), start):
+            if (form := stem(word[0])).startswith(short[0].lower()) and form not in QUALIFIERS:
+                return word.start()
+    return start
 
 
 def with_abbreviations(
