@@ -73,7 +73,7 @@ NO_TUMOR = re.compile(
     r"hamartom|\bcysts?\b|metastas[ie]s|predispos|susceptib|malformation|keratosis|fasciitis"
     r"|amyloid|\bwarts?\b|verruca |multiple endocrine|(?:meta|en)chondromatosis|neoplastic|pseudo-"
     r"|^(?:secondary|pre-malignant) |chromosome \d|mutation$|^metastatic .* in the "
-    r"|somatic mutation|(?:tumor|cancer|oma|emia|hereditary|familial),? \d+$"
+    r"|somatic mutation|(?:tumor|cancer|oma|emia|hereditary|familial),? \d+$|herpesvirus(?: \(|$)"
     r"|(?<!dysplastic )(?<!proliferative )(?<!sezary )syndrome",
     re.IGNORECASE,
 )
@@ -118,7 +118,8 @@ OTHER_NAMES = """
     cancer antigen 125; cancer antigen 15-3; cancer antigen 19-9; Wilms tumor 1; Wilms tumor gene 1;
     B-cell lymphoma 2; B-cell lymphoma 6; B-cell lymphoma xl; B-cell lymphoma extra large;
     B-cell leukemia/lymphoma 2; myeloid cell leukemia 1; lymphoma kinase; fused in sarcoma;
-    translocated in liposarcoma; rapidly accelerated fibrosarcoma;
+    translocated in liposarcoma; Kirsten rat sarcoma; Harvey rat sarcoma;
+    rapidly accelerated fibrosarcoma;
     tumor necrosis factor; leukemia inhibiting factor; Cancer pagurus; Cancer borealis;
     Cancer magister; retinoblastoma gene; retinoblastoma tumor suppressor
 """

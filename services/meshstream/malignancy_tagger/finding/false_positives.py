@@ -10,7 +10,8 @@ from meshstream.malignancy_tagger.words import Passage
 _INSTITUTIONS = {"institute", "center", "centre", "society", "hospital", "council", "foundation"}
 # Over the stems after a mention, and before it. These hold for the names that no terminology has.
 _GENE_OR_VIRUS = re.compile(
-    r"(?:retro|polyoma)?virus|(?:\w+ )?viral oncogene|associated oncogene"
+    r"(?:retro|polyoma|(?:associated )?herpes? ?)?virus"
+    r"|(?:\w+ )?viral oncogene|associated oncogene"
     r"|(?:(?:associated|derived|differentiation|susceptibility|amplified|specific) ){0,2}"
     r"(?:gene|protein|antigen|transcript) \d+ (?![.%,/] \d|%|year|month|week|day)"
 )
