@@ -255,8 +255,9 @@ def test_an_abbreviation_keeps_all_that_it_spells(tagger, name, short):
     assert [each.concepts for each in uses] == [whole.concepts] * 2
 
 
-def test_an_abbreviation_gains_no_word_that_only_describes_the_case(tagger):
-    text = "Childhood colorectal cancer (CRC) is rare. Adults often have CRC."
+@pytest.mark.parametrize("before", ["Childhood", "Cervical and", "Cervical, lung or", "Cervical/"])
+def test_an_abbreviation_gains_no_qualifier_and_no_other_item_of_a_list(tagger, before):
+    text = f"{before} colorectal cancer (CRC) is rare. Adults often have CRC."
     assert [each.name for each in tagger.tag({"abstract": text})[-1].concepts] == [
         "Colorectal Carcinoma"
     ]

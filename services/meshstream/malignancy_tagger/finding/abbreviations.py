@@ -26,6 +26,7 @@ _REST_OF_LIST = re.compile(r"\)(?:, [\w -]{1,30} \(\w{2,8}\)){0,6},? (?:and|or|a
 # A cell line or a gene: "PC-3", "HCC/1937".
 _NUMBERED = re.compile(r"[-/]\d")
 _LAST_ITEM = re.compile(r"(?:[\w-]+ ){1,4}$")
+_EARLIER_ITEMS = re.compile(r".*(?:[,/]|\b(?:and|or)\b)", re.DOTALL)
 _LONG_FORM_CHARACTERS = 80
 
 
@@ -133,7 +134,9 @@ def _widened_start(definition: Definition, text: str, tumor: Mention) -> int:
     """
     short, start, end = definition
     if len(_WORD.findall(text, start, end)) < sum(map(str.isupper, short)):
-        for word in _WORD.finditer(text, max(tumor.start, start - _LONG_FORM_CHARACTERS), start):
+        opening = max(tumor.start, start - _LONG_FORM_CHARACTERS)
+        earlier_items = _EARLIER_ITEMS.match(text, opening, start)
+        for word in _WORD.finditer(text, earlier_items.end() if earlier_items else opening, start):
             if (form := stem(word[0])).startswith(short[0].lower()) and form not in QUALIFIERS:
                 return word.start()
     return start
