@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
+from msgspec import structs
 
 from meshstream.evaluation.tagger_scores import share
 from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream.malignancy_tagger.concepts.linking import Linker
+from meshstream.malignancy_tagger.concepts.table import shipped_table
 from scripts.shipped_tagger.table.build import index, is_prose
 from scripts.shipped_tagger.table.merging import Entry, Merger, full_name, key
 from scripts.shipped_tagger.table.sources import Sources, read_sources
@@ -81,7 +83,8 @@ def held_out(fold: int, entries: Sequence[Entry], sources: Sources) -> Iterator[
         replace(entry, names=[each for each in entry.names if _spelling(each[1]) not in taken])
         for entry in entries
     ]
-    linker = Linker(index(left, sources))
+    whole, table = shipped_table(), index(left, sources)
+    linker = Linker(structs.replace(table, types=whole.types, tree_numbers=whole.tree_numbers))
     for source, name, code in names:
         linked = [linker.table.types[link.row].ncit for link in linker.link(name)]
         yield Trial(source, name, code, linked, key(name) in linker.table.keys)

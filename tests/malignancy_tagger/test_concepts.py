@@ -181,10 +181,44 @@ def test_a_word_is_not_respelled_as_another_that_may_be_meant(word):
         ("colon polyps", "Adenoma"),
         ("nonfunctioning adenomas", "Pituitary"),
         ("atypical adenoma", "Pituitary"),
+        ("HPV-related cancer", "Adenocarcinoma"),
+        ("malignant paraganglioma", "Carotid"),
+        ("adult chronic lymphocytic leukemia", "Acute"),
+        ("diffuse midline glioma", "Pontine"),
+        ("gastroblastoma", "Astroblastoma"),
     ],
 )
 def test_a_link_says_nothing_that_the_name_does_not(tagger, name, wrong):
     assert not [each for each in types_of(tagger, name) if wrong in each]
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["radiation-induced", "virus-related", "AIDS-related", "human", "primary", "other", "invasive"],
+)
+@pytest.mark.parametrize(
+    "name",
+    ["breast cancer", "hepatocellular carcinoma", "follicular lymphoma", "lung adenocarcinoma"],
+)
+def test_a_cause_or_a_qualifier_takes_nothing_from_a_name(tagger, before, name):
+    (link,) = tagger.linker.link(f"{before} {name}")
+    assert tagger.linker.exactly(name) in ancestors(shipped_table().types, link.row)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("squamous non-small cell lung cancer", "C133254"),
+        ("non-squamous non-small cell lung cancer", "C135017"),
+        ("nonsquamous NSCLC", "C135017"),
+        ("borderline ovarian tumors", "C4783"),
+        ("alveolar cell carcinoma", "C2923"),
+        ("stem cell leukemia", "C9298"),
+        ("leukemia stem cells", "C3161"),
+    ],
+)
+def test_names_that_the_terminologies_confuse(tagger, name, code):
+    assert [each.ncit for each in only_mention(tagger, name).concepts] == [code]
 
 
 def test_a_swap_is_learnt_only_if_it_keeps_a_names_type():
@@ -290,6 +324,10 @@ def test_a_descriptor_of_a_later_mesh_is_linked_to():
         *((name, "unspecified") for name in ("mandibular tumor", "supratentorial neoplasms")),
         *((name, "unspecified") for name in ("intraventricular tumor", "fibrous tissue neoplasm")),
         ("mandibular cancer", "malignant"),
+        ("adenocarcinofibroma", "malignant"),
+        ("uterine smooth muscle tumor", "unspecified"),
+        ("ovarian tumors of low malignant potential", "unspecified"),
+        ("monoclonal gammopathy of undetermined significance", "unspecified"),
     ],
 )
 def test_behavior_by_name(tagger, name, behavior):

@@ -67,8 +67,7 @@ def build(entries: Sequence[Entry], sources: Sources) -> TumorTable:
     linker = Linker(table)
     _add_parents(linker, entries)
     for row, entry in enumerate(entries):
-        above = [entries[each] for each in ancestors(table.types, row)]
-        table.types[row].behavior = _behavior(entry, above)
+        table.types[row].behavior = _behavior(entry, _kinds(linker, entries, row))
     add_descriptors(linker, entries, sources.mesh)
     return table
 
@@ -194,6 +193,15 @@ def _is_implied(bag: list[str], words: list[str]) -> bool:
     return "carcinoma" not in bag or "cancer" not in words
 
 
+def _kinds(linker: Linker, entries: Sequence[Entry], row: int) -> list[Entry]:
+    """What a type is a kind of. OncoTree also files a tumor under one that it only resembles."""
+    types, entry = linker.table.types, entries[row]
+    resembled = entry.parents if entry.oncotree and not entry.mondo else []
+    named = {each for each, _ in linker.matcher.matches(words_of(entry.name))}
+    parents = [p for p in types[row].parents if p in named or entries[p] not in resembled]
+    return [entries[each] for parent in parents for each in ancestors(types, parent)]
+
+
 def _behavior(entry: Entry, above: Sequence[Entry]) -> Behavior:
     """Its own, else that of the types above it if they agree.
 
@@ -204,7 +212,7 @@ def _behavior(entry: Entry, above: Sequence[Entry]) -> Behavior:
     if (by_name := behavior_of(entry.name, ())) != "unspecified":
         return by_name
     inherited = {_own_behavior(each) for each in above if "cancer" not in words_of(each.name)}
-    return behavior_of("", inherited)
+    return behavior_of(entry.name, inherited)
 
 
 def _own_behavior(entry: Entry) -> Behavior:

@@ -89,12 +89,16 @@ NOT_LOOKED_FOR = re.compile(
 # The ontologies list each as a synonym of another tumor, or of a narrower one.
 WRONG_SYNONYMS = {
     *("AIDS-related lymphoma", "fibrous tissue neoplasm", "myosarcoma", "large-cell Lymphomas"),
+    *("alveolar cell carcinoma", "bronchioalveolar carcinoma", "diffuse midline glioma"),
 }
 
 # Common names that the sources lack, or give to another type.
 MORE_NAMES = {
     "B-Cell Non-Hodgkin Lymphoma": ["B-cell lymphoma"],
     "B Acute Lymphoblastic Leukemia": ["pre-B ALL", "pre-B-cell leukemia"],
+    "Bronchioloalveolar Carcinoma": ["bronchioalveolar carcinoma"],
+    "Diffuse Midline Glioma, H3 K27-Altered": ["diffuse midline glioma"],
+    "Borderline Epithelial Tumor of Ovary": ["borderline ovarian tumor"],
 }
 
 # Besides those that the CRF knows.

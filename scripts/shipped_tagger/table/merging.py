@@ -138,10 +138,11 @@ class Merger:
         self._add_mondo(sources.mondo, curated, sources.ncit)
         self._add_ncit(sources.ncit)
         self._fold_namesakes()
-        for entry in self.entries:
-            entry.add_names(Rank.PREFERRED, corrections.MORE_NAMES.get(entry.name, ()))
         self._add_doid(sources.doid)
         self._add_oncotree(sources.oncotree)
+        by_name = {entry.name: entry for entry in self.entries}
+        for name, others in corrections.MORE_NAMES.items():
+            by_name[name].add_names(Rank.PREFERRED, others)
         self._add_mesh(descriptors, sources.mesh)
 
     def _new(self, name: str, rank: Rank = Rank.PREFERRED) -> Entry:
@@ -229,6 +230,8 @@ class Merger:
         for each in classes:
             by_ncit = next((self._by_ncit[c] for c in each.ncit if c in self._by_ncit), None)
             entry = by_xref.get(each.id) or by_name.get(key(each.name)) or by_ncit
+            if entry and _denies(each.name, entry.name):
+                entry = None
             if not entry and has_head(each.name) and not _is_no_tumor(each.name):
                 entry = self._new(each.name, Rank.DOID_NAME)
                 if len(each.ncit) == 1:
@@ -356,6 +359,12 @@ def _other_name(node: OncoTreeNode) -> str:
     if node.code in corrections.CANCER_OF_TISSUE:
         return full_name(node).replace("Cancer", "Carcinoma")
     return corrections.OTHER_NAME_OF_NODE.get(node.code, full_name(node).removesuffix(", NOS"))
+
+
+def _denies(name: str, other: str) -> bool:
+    """Mondo gives squamous non-small cell lung carcinoma the code of the non-squamous kind."""
+    own = set(words_of(name)) - set(words_of(other))
+    return any(f"non{word}" in own for word in words_of(other))
 
 
 def _is_no_tumor(name: str) -> bool:

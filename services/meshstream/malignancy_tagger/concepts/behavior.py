@@ -12,6 +12,9 @@ _STATED: dict[Behavior, re.Pattern[str]] = {
     "benign": re.compile(r"\b(?:benign|non ?malignant|non ?cancerous)\b"),
     "malignant": re.compile(r"(?<!non )(?<!pre )\b(?:malignant|metastatic|metastasi[sz]\w*)\b"),
 }
+_UNCERTAIN = re.compile(
+    r"\b(?:(?:uncertain|unknown|low) malignant potential|undetermined significance)\b"
+)
 _SIGN_OF_BEHAVIOR = re.compile("nign|lignant|metastatic|cancerous")
 _LEADING = re.compile(
     r"((?:\b(?:benign|(?:non|pre)?-?malignant|non-?cancerous|metastatic|borderline)"
@@ -20,12 +23,14 @@ _LEADING = re.compile(
 )
 _BY_HEAD: dict[Behavior, re.Pattern[str]] = {
     "malignant": re.compile(
-        r"cancer|malignancy|hodgkin|\w*(?:carcinom|sarcom|leukemi|melanoma|myeloma|seminoma)\w*"
+        r"cancer|malignancy|hodgkin"
+        r"|\w*(?:carcino(?:m|fibroma)|sarcom|leukemi|melanoma|myeloma|seminoma)\w*"
         r"|(?!adeno)\w*lymphoma|glioma|mesothelioma|hypernephroma|macroglobulinemia"
     ),
     "benign": re.compile(
-        r"(?!pseudo)\w*(?:adenoma|lipoma|fibroma|myoma|papilloma|chondroma|osteoma|hemangioma|lymphangioma"
-        r"|neuroma|neurinoma|myxoma|hamartoma|prolactinoma|oncocytoma|odontoma)|nevus|fibroid"
+        r"(?!pseudo|\w*carcino)\w*(?:adenoma|lipoma|fibroma|myoma|papilloma|chondroma|osteoma"
+        r"|hemangioma|lymphangioma|neuroma|neurinoma|myxoma|hamartoma|prolactinoma|oncocytoma"
+        r"|odontoma)|nevus|fibroid"
     ),
 }
 _WINDOW_CHARACTERS = 60
@@ -43,6 +48,8 @@ def stated_before(text: str, start: int) -> str:
 def behavior_of(name: str, of_types: Iterable[Behavior]) -> Behavior:
     """`of_types` has the behavior of each tumor type that the name is linked to."""
     stemmed = phrase(stems(name))
+    if _UNCERTAIN.search(stemmed):
+        return "unspecified"
     stated = {behavior for behavior, pattern in _STATED.items() if pattern.search(stemmed)}
     by_ending = {
         behavior

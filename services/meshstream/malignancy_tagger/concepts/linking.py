@@ -9,7 +9,7 @@ from meshstream.malignancy_tagger.concepts.matching import Match, Matcher
 from meshstream.malignancy_tagger.concepts.name_words import AND, key_of, name_words
 from meshstream.malignancy_tagger.concepts.rewording import Reworder
 from meshstream.malignancy_tagger.concepts.spelling import Speller
-from meshstream.malignancy_tagger.concepts.table import TumorTable
+from meshstream.malignancy_tagger.concepts.table import TumorTable, ancestors
 from meshstream.malignancy_tagger.concepts.word_kinds import (
     SEPARATORS,
     can_be_head,
@@ -17,10 +17,11 @@ from meshstream.malignancy_tagger.concepts.word_kinds import (
     says_nothing,
 )
 from meshstream.malignancy_tagger.lexicon import phrase
-from meshstream.malignancy_tagger.terminology import ORGAN_OF
+from meshstream.malignancy_tagger.terminology import ORGAN_OF, QUALIFIERS
 from meshstream.malignancy_tagger.words import stems
 
 _BOTH_BEHAVIORS = re.compile(r"benign (?:and|or) malignant|malignant (?:and|or) benign", re.I)
+_QUALIFIED = re.compile(rf"(?:(?:{'|'.join(sorted(QUALIFIERS))})[ -])+", re.I)
 _ORGAN_WORDS = tuple(ORGAN_OF)
 _GENERAL_DESCRIPTORS = {"D009369", "D002277"}
 
@@ -70,6 +71,15 @@ class Linker:
     def link(self, name: str) -> list[Link]:
         """One link for each tumor that the name lists, in its order; none where unsure."""
         name = self._speller.corrected(name)
+        links = self._links(name)
+        if len(links) == 1 and (qualified := _QUALIFIED.match(name)):
+            # "Primary carcinoma" is listed under cancer, but a qualifier makes no name broader.
+            row = self.exactly(name[qualified.end() :])
+            if row is not None and links[0].row in ancestors(self.table.types, row)[1:]:
+                return [Link(row, self.table.types[row].mesh_uis)]
+        return links
+
+    def _links(self, name: str) -> list[Link]:
         words = self.words(_BOTH_BEHAVIORS.sub("", name))
         if (row := self._named(name, words)) is not None:
             return [Link(row, self.table.types[row].mesh_uis)]

@@ -14,14 +14,17 @@ _FILED_BY_SITE = ("tumor", "cancer", "carcinoma", "adenocarcinoma")
 _CARCINOMAS = frozenset(_FILED_BY_SITE[1:])
 _MIN_HEAD_LETTERS = 6
 _APPEARANCES = {"cystic", "epithelial", "mixed", "mucinous", "papillary", "serous", "vascular"}
+_NUANCES = _APPEARANCES | {"benign", "malignant"}
 # These are sites of their own, unless another organ is named: "pancreatic head".
 _PARTS = {"head", "neck", "corpus", "pelvis", "heart", "cervix"}
 # What a word says of a tumor, where an ordinary one says 1.
 _HISTOLOGY_WEIGHT = 7.0
 _PLACED_CARCINOMA_WEIGHT = 0.9
 _SITE_WEIGHT = 0.9
-_CASE_WEIGHT = 0.3
+_NUANCE_WEIGHT = 0.3
 _HEAD_STEP = 0.05
+# A tumor's cause, stage or patient only decides between names that say as much of the rest.
+_CASE_WEIGHT = 0.002
 
 Match: TypeAlias = tuple[int, list[str]]
 """A type's row, and the words of one of its names."""
@@ -57,8 +60,9 @@ class Matcher:
         """How much each word, or one that it implies, says about the tumor."""
         weights: dict[str, float] = {}
         for at, word in enumerate(words):
+            is_cause = "associated" in words[at : at + 2] and not names_a_tumor(word)
             # Of two equally good names, the one nearer the end wins.
-            weights[word] = self._weight(word) + at * 1e-4
+            weights[word] = (_CASE_WEIGHT if is_cause else self._weight(word)) + at * 1e-4
         for word in words:
             for broader in self._implied(word):
                 # A known head says more than the one that it ends in, even beside a site.
@@ -68,7 +72,7 @@ class Matcher:
         if "cancer" in words:
             weights.setdefault("carcinoma", weights["cancer"] - _HEAD_STEP / 5)
         if "malignant" in words and "tumor" in weights:
-            weights.setdefault("cancer", self._weight("cancer") + _CASE_WEIGHT)
+            weights.setdefault("cancer", self._weight("cancer") + _NUANCE_WEIGHT)
         return weights
 
     def _implied(self, word: str) -> Iterator[str]:
@@ -76,7 +80,8 @@ class Matcher:
         if word in PROCESSES:
             yield from (PROCESSES[word], "tumor")
         elif names_a_tumor(word) and not word.startswith(("non", "pseudo")):
-            endings = (word[at:] for at in range(1, len(word) - _MIN_HEAD_LETTERS + 1))
+            # One letter is no prefix: a gastroblastoma is not an astroblastoma.
+            endings = (word[at:] for at in range(2, len(word) - _MIN_HEAD_LETTERS + 1))
             yield from filter(self._rows.__contains__, endings)
             if word.endswith(("carcinoma", "sarcoma")):
                 yield "cancer"
@@ -89,7 +94,9 @@ class Matcher:
             return _SITE_WEIGHT
         if names_a_tumor(word) and not word.endswith("carcinoma"):
             return _HISTOLOGY_WEIGHT
-        return _CASE_WEIGHT if word in CASE_WORDS or word in _APPEARANCES else 1.0
+        if word in _NUANCES:
+            return _NUANCE_WEIGHT
+        return _CASE_WEIGHT if word in CASE_WORDS else 1.0
 
     def _parts_of_organs(self, words: Sequence[str]) -> set[str]:
         """The words that name a part of the organ beside them."""

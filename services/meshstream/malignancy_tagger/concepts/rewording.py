@@ -24,6 +24,7 @@ _NEAR_SYNONYMS = [
     (set(old.split()), set(new.split()))
     for pair in _NEAR.split(";")
     for old, new in permutations(pair.split("/"))
+    if old != "adenocarcinoma"  # A histology that is stated stays.
 ]
 _MAX_REWORDED_PARTS = 4
 
@@ -39,7 +40,12 @@ class Reworder:
 
     def by_near_synonyms(self, words: list[str], matches: list[Match]) -> int | None:
         own = set(words)
-        rows = Counter(self._row(own - old | new) for old, new in _NEAR_SYNONYMS if old <= own)
+        rows = Counter(
+            self._row(own - old | new)
+            for old, new in _NEAR_SYNONYMS
+            # An organ or a cell can make a cancer an adenocarcinoma. A cause, such as HPV, cannot.
+            if old <= own and not {"associated", "adenocarcinoma"} <= own | new
+        )
         return self._first_beyond((row for row, _ in rows.most_common()), own, matches)
 
     def by_parts(self, words: list[str], matches: list[Match]) -> int | None:
@@ -55,7 +61,10 @@ class Reworder:
             for key in self._keys_of[row]
             if (reworded := self._row(own.difference(bag).union(key.split()))) != row
         )
-        return next((row for row, _ in rows.most_common() if row is not None), None)
+        implied = own.union(*(self._words_of(row) for row, _ in matches[:_MAX_REWORDED_PARTS]))
+        found = (row for row, _ in rows.most_common() if row is not None)
+        fitting = (row for row in found if not self._contradicts(row, own))
+        return next((row for row in fitting if not self._invents_a_site(row, implied)), None)
 
     def by_learnt_swaps(self, words: list[str], matches: list[Match]) -> int | None:
         """The same, by the words that stand for each other in the names of other types."""
@@ -98,5 +107,11 @@ class Reworder:
         return next((row for row in beyond if not self._invents_a_site(row, words)), None)
 
     def _invents_a_site(self, row: int, words: set[str]) -> bool:
-        named = name_words(self._table.types[row].name, self._table.acronyms)
-        return self._sites.isdisjoint(words) and not self._sites.isdisjoint(named)
+        return self._sites.isdisjoint(words) and not self._sites.isdisjoint(self._words_of(row))
+
+    def _contradicts(self, row: int, words: set[str]) -> bool:
+        """A synonym may lack the word that tells an acute leukemia from a chronic one."""
+        return {"acute", "chronic"} <= words.union(self._words_of(row))
+
+    def _words_of(self, row: int) -> list[str]:
+        return name_words(self._table.types[row].name, self._table.acronyms)

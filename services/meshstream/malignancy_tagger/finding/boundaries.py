@@ -60,6 +60,9 @@ class Boundaries:
             # An abbreviation in brackets is a mention of its own.
             if stop - first > 3 and forms[stop - 3] == "(" and passage.written[stop - 2].isupper():
                 stop -= 3
+            # A "leukemia stem cell" has the words of stem cell leukemia, and is a cell.
+            if forms[first + 1 : stop][-2:] == ["stem", "cell"] and is_head(forms[stop - 3]):
+                stop -= 2
             while stop - first > 1 and forms[stop - 1] in _LOOSE_ENDS:
                 stop -= 1
             if first < stop:
@@ -92,7 +95,8 @@ class Boundaries:
             if words[at] == "-":
                 continue
             form = passage.stems[at]
-            if form in _LEFT_OUT or form in FUNCTION_WORDS or not self._is_modifier(form):
+            is_narrowing = form == "non" or self._is_modifier(form)
+            if form in _LEFT_OUT or form in FUNCTION_WORDS or not is_narrowing:
                 break
             if at > 0 and words[at - 1] == "-":
                 continue
