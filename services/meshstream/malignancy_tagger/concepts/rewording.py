@@ -16,7 +16,7 @@ _NEAR = """carcinoma/adenocarcinoma; cancer/carcinoma; cancer/adenocarcinoma; ca
     anaplastic/undifferentiated; spindle cell/sarcomatoid; well differentiated/grade 1; moderately
     differentiated/grade 2; poorly differentiated/grade 3; situ/stage 0; severe/marked; small
     cell/small cell neurendocrine; large cell/large cell neurendocrine; phase/stage;
-    lymphoblastic/lymphocytic; lymphoblastic/acute lymphoblastic; myeloid/myeloblastic;
+    acute lymphoblastic/acute lymphocytic; lymphoblastic/acute lymphoblastic; myeloid/myeloblastic;
     uterus/uterus corpus; endometrium/uterus corpus; mixed/combined; infant/infantile;
     tumor/disease; syndrome/disease; syndrome/tumor; producing tumor/producing neurendocrine tumor;
     malignant tumor/cancer; malignant tumor/carcinoma; carcinoid/neurendocrine tumor grade 1"""
