@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import msgspec
 from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError
-from aiokafka.producer.message_accumulator import BatchBuilder
 
 from meshstream_shared.streaming.clients import abandon, open_admin, open_producer
 from meshstream_shared.streaming.fetching import TRUSTED_FETCH_BYTES
 from meshstream_shared.streaming.ledger import ENTRY_KEY, Entry
 from meshstream_shared.streaming.messages import Outgoing
+from meshstream_shared.streaming.record_batches import RecordBatch
 from meshstream_shared.streaming.resuming import opening_entries
 from meshstream_shared.streaming.routes import Route
 from meshstream_shared.streaming.topic_configs import largest_batch
@@ -32,6 +32,7 @@ class Claim:
     route: Route
     partition: TopicPartition
     producer: AIOKafkaProducer
+    batch_bytes: int
     entry: Entry
     ledger_end: int | None
     """How far the ledger had been read, until the first commit has confirmed that as its end."""
@@ -68,14 +69,15 @@ class Claim:
 
     def _batches(
         self, results: Sequence[Outgoing]
-    ) -> Iterator[tuple[tuple[str, int], BatchBuilder]]:
+    ) -> Iterator[tuple[tuple[str, int], RecordBatch]]:
         """By topic and partition, in order. Sending each message by itself takes a future each."""
-        filling: dict[tuple[str, int], BatchBuilder] = defaultdict(self.producer.create_batch)
+        # Only results are kept for long enough to be worth compressing.
+        new_batch = partial(RecordBatch, self.batch_bytes, self.route.link.writes == ENRICHED)
+        filling: dict[tuple[str, int], RecordBatch] = defaultdict(new_batch)
         for topic, key, value, headers, origin in results:
             place = topic, self.route.partition_of(topic, key)
             headers = headers + origin.headers() if origin else headers
-            # A batch takes its first message whatever the size.
-            while not filling[place].append(timestamp=None, key=key, value=value, headers=headers):
+            while not filling[place].add(key, value, headers):
                 yield place, filling.pop(place)
         yield from filling.items()
 
@@ -85,7 +87,7 @@ async def claimed(
     route: Route, partitions: Collection[TopicPartition]
 ) -> AsyncIterator[dict[TopicPartition, Claim]]:
     """Take these partitions over."""
-    options = await _producer_options(route)
+    batch_bytes = await _batch_bytes(route)
     async with AsyncExitStack() as stack:
         # 1. A producer under a partition's id fences the last one and ends its transaction.
         producers = {
@@ -94,28 +96,25 @@ async def claimed(
                     route.settings,
                     transactional_id=f"{route.group}.{each.partition}",
                     transaction_timeout_ms=_TRANSACTION_SECONDS * 1000,
-                    **options,
+                    compression_type=None,
                 )
             )
             for each in sorted(partitions)
         }
         # 2. Only now is the position final. Before, a commit may still have been under way.
         openings = await opening_entries(route, partitions)
-        claims = {each: Claim(route, each, producers[each], *openings[each]) for each in producers}
+        claims = {
+            each: Claim(route, each, producers[each], batch_bytes, *openings[each])
+            for each in producers
+        }
         # 3. Enter it at once, in case no record comes before Kafka forgets the group.
         for claim in claims.values():
             await claim.commit([], claim.entry)
         yield claims
 
 
-async def _producer_options(route: Route) -> dict[str, Any]:
-    """Only results are kept for long enough to be worth compressing.
-
-    The rest go in batches as large as the next stage fetches, since each is a request.
-    """
-    if route.link.writes == ENRICHED:
-        return {}
+async def _batch_bytes(route: Route) -> int:
+    """As large as a stage fetches and the topics allow, since each batch is a request."""
     names = [topic_name(route.settings, each) for each in (route.link.writes, DEAD_LETTERS)]
     async with open_admin(route.settings) as admin:
-        allowed = await largest_batch(admin, names)
-    return {"compression_type": None, "max_batch_size": min(allowed, TRUSTED_FETCH_BYTES)}
+        return min(await largest_batch(admin, names), TRUSTED_FETCH_BYTES)

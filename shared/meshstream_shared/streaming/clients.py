@@ -16,7 +16,7 @@ from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.runtime.tls import client_context
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.empty_markers import skip_empty_markers
-from meshstream_shared.streaming.header_names import accept_any_header_name
+from meshstream_shared.streaming.fetched_batches import mend_batch_reading
 
 CONNECT_SECONDS = 8
 REQUEST_SECONDS = 40
@@ -31,7 +31,7 @@ _Answer = TypeVar("_Answer")
 # With no handler, Python would print aiokafka's every retry over a command's own message.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
 skip_empty_markers()
-accept_any_header_name()
+mend_batch_reading()
 
 
 def broker_of(settings: Settings) -> str:
@@ -176,7 +176,7 @@ async def open_consumer(
         "auto_offset_reset": "earliest",
         "isolation_level": "read_committed",
         "session_timeout_ms": session_ms,
-        "heartbeat_interval_ms": min(1000, session_ms // 3),
+        "heartbeat_interval_ms": session_ms // 3,
         # A join waits this long for the others' batches, and must end before its request does.
         "rebalance_timeout_ms": (REQUEST_SECONDS - 10) * 1000,
     }

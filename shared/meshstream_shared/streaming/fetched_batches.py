@@ -1,14 +1,17 @@
-"""Mends aiokafka 0.14, which cannot read past a header whose name is not UTF-8.
+"""Mends how aiokafka 0.14 reads a fetched batch.
 
-Brokers accept any bytes as a name, so one such message would stop every reader of its topic.
+It cannot read past a header whose name is not UTF-8. Brokers accept any bytes as a name, so one
+such message would stop every reader of its topic. Its checksum is slow, too.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
 from aiokafka.consumer import fetcher
-from aiokafka.record.default_records import _DefaultRecordBatchPy
+from aiokafka.record.default_records import DefaultRecordBatch, _DefaultRecordBatchPy
 from aiokafka.record.memory_records import _MemoryRecordsPy
+
+from meshstream_shared.streaming.record_batches import is_intact
 
 
 class _LenientBytes(bytearray):
@@ -30,6 +33,9 @@ class _Batch:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._compiled, name)
 
+    def validate_crc(self) -> bool:
+        return is_intact(self._data)
+
     def __iter__(self) -> Iterator[Any]:
         try:
             yield from self._compiled
@@ -44,8 +50,9 @@ class _Batches(_MemoryRecordsPy):  # type: ignore[misc]
     def next_batch(self) -> Any:
         data = self._next_slice
         batch = super().next_batch()
-        return batch if batch is None or batch.is_control_batch else _Batch(batch, data)
+        has_headers = isinstance(batch, DefaultRecordBatch) and not batch.is_control_batch
+        return _Batch(batch, data) if has_headers else batch
 
 
-def accept_any_header_name() -> None:
+def mend_batch_reading() -> None:
     fetcher.MemoryRecords = _Batches
