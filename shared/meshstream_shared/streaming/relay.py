@@ -42,7 +42,7 @@ from meshstream_shared.streaming.routes import Link, Route
 from meshstream_shared.streaming.topics import DEAD_LETTERS
 from meshstream_shared.streaming.trimming import Positions, trimming
 
-_PROBE_SECONDS = 2
+_PROBE_SECONDS = 5
 _PROBE_TIMEOUT_SECONDS = 10
 _GRACE_SECONDS = 10
 _STALL_SECONDS = 60
@@ -191,8 +191,9 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
         commits = []
         shares = {each: list(islice(remaining, len(batch))) for each, batch in fetched.items()}
         for partition, claim in claims.items():
-            if reached[partition] != claim.entry.offset:
-                share = shares.get(partition, [])
+            share = shares.get(partition, [])
+            # Markers alone are passed when there is nothing else to do.
+            if share or (not fetched and reached[partition] != claim.entry.offset):
                 commits.append(claim.commit(share, claim.entry.after(share, reached[partition])))
         for outcome in await asyncio.gather(*commits, return_exceptions=True):
             if outcome is not None:
