@@ -97,6 +97,8 @@ class Work(Predictions, frozen=True, omit_defaults=True):
     aspect_scores: bytes = b""
     # neighbor-finder and prc-fetcher, by the name of the source
     neighborhoods: dict[str, Neighborhood] = field(default_factory=dict)
+    # the ranker's worker: JSON, in place of the Predictions that no later stage reads
+    finished_lists: bytes = b""
     # a worker of a newer release: its fields, still packed
     unknown: dict[str, Raw] = field(default_factory=dict)
 

@@ -11,6 +11,7 @@ from meshstream import Pipeline
 from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream.packing.packer import pack
 from meshstream.serving import wire
+from meshstream.steps import STEPS
 from meshstream_shared.bundle import Bundle
 from meshstream_shared.intake import decode_record
 from meshstream_shared.streaming.messages import read_output
@@ -105,8 +106,24 @@ def test_a_record_between_two_stages_is_finished(stored, done):
 def test_a_record_between_two_stages_is_passed_on_in_the_form_that_it_came_in(stored, done):
     """A worker that has not been upgraded yet may be the next to read it."""
     value = (stored / f"after-stage-{done}.msgpack").read_bytes()
-    again = wire.encode("between", wire.decode("between", SimpleNamespace(key=b"", value=value)))
+    work = wire.decode("between", SimpleNamespace(key=b"", value=value))
+    again = wire.encode(STEPS[done].reads, work, bundle_format=1)
     assert msgspec.msgpack.decode(again) == msgspec.msgpack.decode(value)
+
+
+@pytest.mark.parametrize(("topic", "done"), [("related", 4), ("ranked", 5)])
+def test_a_record_of_a_second_format_bundle_is_finished(tmp_path, topic, done):
+    here = Path(__file__).parent
+    shutil.unpack_archive(here / "format-2-whole-record.tar.xz", tmp_path)
+    pipeline = Pipeline.load(tmp_path / "best")
+    message = SimpleNamespace(key=b"", value=(here / f"{topic}-2.msgpack").read_bytes())
+    batch = [wire.decode(topic, message)]
+    for stage in list(pipeline.stages.values())[done:]:
+        batch = stage.process(batch)
+    result = read_output(b"", wire.encode(ENRICHED, batch[0]))
+    expected = read_output(b"", lines(tmp_path / "best.jsonl")[0])
+    assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
+    assert [each.pmid for each in result.related] == [each.pmid for each in expected.related]
 
 
 @pytest.mark.parametrize("recipe", ["best", "paper"])

@@ -28,6 +28,8 @@ class BundleCache:
         path = settings.model_path().resolve()
         bundle = open_bundle(path, settings)
         self.own_id = bundle.id
+        self.formats: dict[str, int] = {}
+        """Of each bundle that has been loaded, by its id."""
         self._step = step
         self._settings = settings
         is_starter = path == STARTER_FILE.resolve()
@@ -69,5 +71,6 @@ class BundleCache:
         # Compiles the kernels and proves the stage sound before a real record depends on it.
         with on_first_compilation(announce_compilation):
             stage.process([canary(bundle.id)])
+        self.formats[bundle.id] = bundle.manifest.format
         log.info("Loaded bundle %s from %s", bundle.id, bundle.path)
         return stage

@@ -101,7 +101,8 @@ class StageHandler:
     def _attempt(self, stage: Stage, batch: list[Work]) -> list[bytes] | Exception:
         try:
             done = zip(batch, stage.process(batch), strict=True)
-            return [wire.encode(self._step.writes, work) for _, work in done]
+            writes, formats = self._step.writes, self._bundles.formats
+            return [wire.encode(writes, work, formats[work.model]) for _, work in done]
         except OutageError:
             raise
         except Exception as error:

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from meshstream_shared.work import Neighborhood, Work
 
-# Release 0.1 has these two neighborhoods as keys of the map. Its ranker would take them for empty
-# if they moved into `neighborhoods`, where those of later sources are.
+# Release 0.1 has these two neighborhoods as keys of the map.
 _TOP_LEVEL_SOURCES = ("bm25", "prc")
 _OWN_KEYS = set(Work.__struct_fields__)
 
@@ -24,12 +23,18 @@ _encode = msgpack.Encoder().encode
 
 
 def pack_work(work: Work) -> bytes:
-    nested = dict(work.neighborhoods)
-    top_level = {name: nested.pop(name) for name in _TOP_LEVEL_SOURCES if name in nested}
-    if not (top_level or work.unknown):
+    if not work.unknown:
         return _encode(work)
-    own = _decode_map(_encode(replace(work, neighborhoods=nested, unknown={})))
-    return _encode(own | top_level | work.unknown)
+    return _encode(_decode_map(_encode(replace(work, unknown={}))) | work.unknown)
+
+
+def as_first_released(work: Work) -> Work:
+    """With its neighborhoods where a worker of release 0.1 looks for them."""
+    nested = dict(work.neighborhoods)
+    top_level = {
+        name: Raw(_encode(nested.pop(name))) for name in _TOP_LEVEL_SOURCES if name in nested
+    }
+    return replace(work, neighborhoods=nested, unknown=top_level | work.unknown)
 
 
 def unpack_work(message: bytes) -> Work:

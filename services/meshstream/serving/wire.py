@@ -1,9 +1,11 @@
 """What a stage's topics carry: JSON at the two ends, and msgpack in between."""
 
-import msgspec
 from aiokafka import ConsumerRecord
 
-from meshstream.serving.packing import pack_work, unpack_work
+from meshstream.serving.finishing import result_of, with_lists_finished
+from meshstream.serving.packing import as_first_released, pack_work, unpack_work
+from meshstream.steps import STEPS
+from meshstream_shared.bundle.manifest import FORMAT_VERSION
 from meshstream_shared.errors import RecordError
 from meshstream_shared.records import Deletion
 from meshstream_shared.streaming.clients import LARGEST_MESSAGE
@@ -27,9 +29,14 @@ def decode(topic: str, message: ConsumerRecord) -> Work | Deletion:
     return work
 
 
-def encode(topic: str, work: Work) -> bytes:
-    last = topic == ENRICHED
-    value = msgspec.json.encode(work.enriched()) if last else pack_work(work)
+def encode(topic: str, work: Work, bundle_format: int = FORMAT_VERSION) -> bytes:
+    """A worker of release 0.1 waits at a later format's records, so only its own must suit it."""
+    if topic == ENRICHED:
+        value = result_of(work)
+    elif bundle_format == 1:
+        value = pack_work(as_first_released(work))
+    else:
+        value = pack_work(with_lists_finished(work) if topic == STEPS[-1].reads else work)
     if len(value) > _LARGEST_RESULT:
         raise RecordError(f"a result of {len(value):,} bytes; the limit is {_LARGEST_RESULT:,}")
     return value
