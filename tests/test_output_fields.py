@@ -25,7 +25,7 @@ bundle, path = sys.argv[1:]
 pipeline, value = Pipeline.load(bundle), open(path, "rb").read()
 for step in STEPS:
     work = wire.decode(step.reads, SimpleNamespace(key=None, value=value))
-    value = wire.encode(step.writes, pipeline.stages[step.name].process([work])[0])
+    value = wire.encode(step.writes, pipeline.stages[step.name].process([work])[0], 2)
 [result] = stream_in_parallel(read_records(path), load_settings(model=bundle), jobs=1)
 print(json.dumps({
     "topic": json.loads(value),

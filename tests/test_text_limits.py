@@ -16,47 +16,11 @@ from meshstream.tokenizer.stage import MAX_MATCHES
 from meshstream_shared import intake
 from meshstream_shared.formats.reading import read_stream
 from meshstream_shared.mesh.check_tags import AGED
-from meshstream_shared.records import ANSWER_FIELDS, MAX_TEXT_CHARACTERS, Citation
+from meshstream_shared.records import ANSWER_FIELDS, Citation
 from meshstream_shared.streaming.topics import ENRICHED
 from meshstream_shared.work import MATCH, Work
 from tests.support import corpus
-
-# JSON takes six bytes for this character.
-ESCAPED = "\x01"
-LARGEST_FIELDS = {
-    **dict.fromkeys(
-        ("id", "doi", "source_id", "journal", "indexing_method", "batch"),
-        ESCAPED * intake.MAX_LABEL_CHARACTERS,
-    ),
-    **dict.fromkeys(("mesh", "mti"), (ESCAPED * intake.MAX_HEADING_CHARACTERS,)),
-    **dict.fromkeys(
-        ("major", "publication_types", "supplementary"), (ESCAPED * intake.MAX_ANSWER_CHARACTERS,)
-    ),
-    "qualifiers": {ESCAPED: [ESCAPED * (intake.MAX_ANSWER_CHARACTERS - 1)]},
-    "major_qualifiers": {ESCAPED: [ESCAPED * (intake.MAX_ANSWER_CHARACTERS - 1)]},
-    "metadata": {"": [0.5] * (intake.MAX_METADATA_BYTES // 4 - 2)},
-}
-
-
-def longest(unit, opening="", ending=""):
-    room = MAX_TEXT_CHARACTERS - len(opening) - len(ending)
-    return opening + unit * (room // len(unit)) + ending
-
-
-WORST_TEXTS = {
-    "ages": longest("70y " * 15 + "age "),
-    "matches and mentions": longest("BC ", "breast cancer (BC) "),
-    "mentions of several types": longest("BC ", "breast and colon cancer (BC) "),
-    "mentions of a type with a long name": longest(
-        "BL ", "B-lymphoblastic leukemia/lymphoma with recurrent genetic abnormalities (BL) "
-    ),
-    "mentions with no gaps": longest("C+", "cancer (C+) "),
-    "an escaped mention": longest("\x1f", "breast", "cancer"),
-    "escapes": longest(ESCAPED),
-    "combining marks": "a" + "\u0301" * 49_990 + "\u0316" * 49_990 + " carcinoma",
-    "phrase ligatures": longest("\ufdfa"),
-    "syllables that decompose": longest("\ud7a3"),
-}
+from tests.support.worst_texts import LARGEST_FIELDS, WORST_TEXTS, longest
 
 
 @pytest.mark.parametrize("text", WORST_TEXTS.values(), ids=WORST_TEXTS)
@@ -66,7 +30,7 @@ def test_every_stages_result_fits_in_a_message(pipeline, text):
     work = Work(citation)
     for step in STEPS:
         (work,) = pipeline.stages[step.name].process([work])
-        message = wire.encode(step.writes, work)
+        message = wire.encode(step.writes, work, pipeline.bundle.manifest.format)
         assert len(message) < 3 << 20
         if step.writes != ENRICHED:
             work = unpack_work(message)

@@ -97,7 +97,7 @@ class Work(Predictions, frozen=True, omit_defaults=True):
     aspect_scores: bytes = b""
     # neighbor-finder and prc-fetcher, by the name of the source
     neighborhoods: dict[str, Neighborhood] = field(default_factory=dict)
-    # the ranker's worker: JSON, in place of the Predictions that no later stage reads
+    # the ranker's worker: JSON, in place of the long lists that `serving/finishing.py` names
     finished_lists: bytes = b""
     # a worker of a newer release: its fields, still packed
     unknown: dict[str, Raw] = field(default_factory=dict)

@@ -25,6 +25,7 @@ from meshstream_shared.streaming.replay import Verdict, replay
 from meshstream_shared.work import Work
 from tests.support import corpus
 from tests.support.commands import meshstream
+from tests.support.nlm_fixtures import write_two_years
 from tests.support.other_client import read, send, wait_for
 from tests.support.search_fixtures import PASSWORD, fill, variables, with_new_alias
 
@@ -126,6 +127,12 @@ def test_index_applies_revisions_and_swaps_the_alias(options, neighbors, bundle,
     (near,) = neighbors(options, ABOUT_GOUT)
     assert (near.ids, near.sizes) == (["9001"], [1])
     assert not server.client.indices.exists(index=old)
+
+
+def test_last_years_files_are_not_indexed(options, bundle, tmp_path):
+    folders = write_two_years(tmp_path, corpus.records(3), corpus.records(1, first_pmid=500))
+    said = meshstream("index", *folders, "--model", bundle, env=variables(options)).stderr
+    assert "now holds 3 citations" in said
 
 
 def test_an_index_of_other_terms_than_the_model_s_is_refused(options, neighbors, monkeypatch):

@@ -7,6 +7,7 @@ import signal
 import subprocess
 
 import httpx
+import msgspec
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from typer.testing import CliRunner
@@ -20,6 +21,7 @@ from tests.support import corpus
 from tests.support.commands import MESHSTREAM, meshstream
 from tests.support.kafka_fixtures import environment, fresh_settings
 from tests.support.other_client import read, send, wait_for, wait_until_drained
+from tests.support.worst_texts import WORST_TEXTS
 
 RECORDS = [
     *corpus.records(150, first_pmid=10_000),
@@ -78,6 +80,16 @@ def test_the_records_id_counts_and_not_its_key(services, settings, pipeline, pmi
     (result,) = results_for(settings, pmid)
     wanted = pipeline.annotate(record).headings
     assert [each["ui"] for each in result["headings"]] == [each.ui for each in wanted] != []
+
+
+def test_the_worst_valid_texts_each_get_their_result(services, settings, pipeline):
+    texts = [*WORST_TEXTS.values(), "0-99y age " * 9900]
+    records = [{"id": f"worst-{at}", "abstract": text} for at, text in enumerate(texts)]
+    send(settings, [(None, json.dumps(each)) for each in records])
+    wait_until_drained(settings)
+    results = {each.key.decode(): each.value for each in read(settings, "enriched")}
+    for record in records:
+        assert results[record["id"]] == msgspec.json.encode(pipeline.annotate(record))
 
 
 def test_every_codec_of_another_client_is_read(services, settings):

@@ -20,9 +20,9 @@ from meshstream_shared.records import Citation
 from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.metrics import ServiceMetrics
 from meshstream_shared.streaming.relay import Relay
-from meshstream_shared.streaming.topics import ensure_topics
+from meshstream_shared.streaming.topics import ensure_topics, group_name
 from meshstream_shared.work import Work
-from tests.support.other_client import read, send, wait_for, wait_until_drained
+from tests.support.other_client import forget_group, read, send, wait_for, wait_until_drained
 
 SCORER = STEPS[1]
 
@@ -128,6 +128,20 @@ async def test_a_stamped_bundle_is_waited_for_until_it_is_whole(settings, paper_
         shutil.copytree(paper_bundle, tmp_path / "new", dirs_exist_ok=True)
         assert await handed_on(settings) == ["a"]
     assert read(settings, "dead-letters") == []
+
+
+async def test_a_finished_roll_out_is_not_redone_when_kafka_forgets_the_group(
+    settings, bundle, paper_bundle, tmp_path
+):
+    old = shutil.copytree(paper_bundle, tmp_path / "old")
+    send_work(settings, old, "old")
+    async with worker(settings):
+        assert await handed_on(settings) == ["old"]
+    shutil.rmtree(old)
+    await asyncio.to_thread(forget_group, settings, group_name(settings, SCORER.name))
+    send_work(settings, bundle, "new")
+    async with worker(settings):
+        assert await handed_on(settings) == ["new", "old"]
 
 
 async def test_records_of_a_bundle_declared_lost_are_set_aside(settings, bundle, paper_bundle):

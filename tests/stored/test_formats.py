@@ -96,7 +96,7 @@ def test_a_record_between_two_stages_is_finished(stored, done):
     batch = [wire.decode("between", message)]
     for stage in list(pipeline.stages.values())[done:]:
         batch = stage.process(batch)
-    result = read_output(b"", wire.encode(ENRICHED, batch[0]))
+    result = read_output(b"", wire.encode(ENRICHED, batch[0], bundle_format=1))
     expected = read_output(b"", lines(stored / "best.jsonl")[0])
     assert result.model == Bundle(stored / "best").id
     assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
@@ -120,7 +120,7 @@ def test_a_record_of_a_second_format_bundle_is_finished(tmp_path, topic, done):
     batch = [wire.decode(topic, message)]
     for stage in list(pipeline.stages.values())[done:]:
         batch = stage.process(batch)
-    result = read_output(b"", wire.encode(ENRICHED, batch[0]))
+    result = read_output(b"", wire.encode(ENRICHED, batch[0], bundle_format=2))
     expected = read_output(b"", lines(tmp_path / "best.jsonl")[0])
     assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
     assert [each.pmid for each in result.related] == [each.pmid for each in expected.related]

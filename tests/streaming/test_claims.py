@@ -84,6 +84,22 @@ async def test_a_refused_message_fails_its_whole_batch(kafka):
     assert read(kafka, "indexed") == []
 
 
+async def test_a_failure_with_batches_still_queued_ends_its_transaction(kafka, monkeypatch):
+    async with owner(kafka) as held:
+        send_batch = held.producer.send_batch
+
+        async def queue_and_fail(*arguments, **options):
+            await send_batch(*arguments, **options)
+            raise KafkaError("cut short")
+
+        monkeypatch.setattr(held.producer, "send_batch", queue_and_fail)
+        with pytest.raises(KafkaError, match="cut short"):
+            await advance(held, [result(b"aborted")], 1)
+        monkeypatch.setattr(held.producer, "send_batch", send_batch)
+        await advance(held, [result(b"redone")], 1)
+    assert visible(kafka, 1) == [b"redone"]
+
+
 async def test_a_stage_resumes_with_its_totals_after_kafka_forgets_its_group(kafka):
     letter = Outgoing("dead-letters", b"id", b"bad", [], None)
     async with owner(kafka) as held:

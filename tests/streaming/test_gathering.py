@@ -1,10 +1,14 @@
 import asyncio
+from contextlib import nullcontext
+from types import SimpleNamespace
 
+import pytest
 from aiokafka import TopicPartition
 
+from meshstream_shared.errors import OutageError
 from meshstream_shared.streaming import fetching
 from meshstream_shared.streaming.clients import open_consumer, open_producer
-from meshstream_shared.streaming.fetching import fetch_batch
+from meshstream_shared.streaming.fetching import check_onward, fetch_batch
 from meshstream_shared.streaming.topics import ENRICHED, NEW, ensure_topics, topic_name
 
 
@@ -45,3 +49,14 @@ async def test_a_busy_reader_waits_for_the_other_partitions_and_no_longer(kafka,
             await send_share(partition)
         batch = await asyncio.wait_for(gathering, 60)
     assert [len(each) for each in batch.values()] == [50, 50, 50]
+
+
+@pytest.mark.parametrize(
+    ("offsets", "reached", "is_onward"),
+    [([5, 6], 8, True), ([], 5, True), ([], 4, False), ([4, 5], 6, False), ([5, 6], 5, False)],
+)
+def test_a_consumer_that_went_back_from_offset_5_is_noticed(offsets, reached, is_onward):
+    partition = TopicPartition("topic", 0)
+    fetched = {partition: [SimpleNamespace(offset=each) for each in offsets]} if offsets else {}
+    with nullcontext() if is_onward else pytest.raises(OutageError, match="offset 5"):
+        check_onward({partition: 5}, fetched, {partition: reached})

@@ -37,6 +37,15 @@ def write_pubmed(folder, serial, records):
     return path
 
 
+def write_two_years(folder, kept, dropped):
+    """`baseline` and `updates` as a download leaves them, when only last year's has `dropped`."""
+    write_pubmed(folder / "baseline", "26n0001", kept)
+    write_pubmed(folder / "updates", "26n0002", dropped)
+    write_pubmed(folder / "baseline", "27n0001", kept[:-1])
+    write_pubmed(folder / "updates", "27n0002", kept[-1:])
+    return [folder / "baseline", folder / "updates"]
+
+
 def _pmid(record):
     return f'<PMID Version="{record.get("version", 1)}">{record["pmid"]}</PMID>'
 

@@ -2,9 +2,12 @@ import pytest
 from msgspec.structs import replace
 
 from meshstream.training.corpus import Corpus
+from meshstream.training.reading import Files
 from meshstream_shared.errors import InputError
 from meshstream_shared.records import Deletion
+from tests.support import corpus as rows
 from tests.support.corpus import ASTHMA, VOCABULARY, citations
+from tests.support.nlm_fixtures import write_two_years
 
 
 def ids(records):
@@ -37,6 +40,12 @@ def test_revisions_and_deletions_are_applied():
     later = [replace(first, title="Revised"), Deletion(id=second.id, deleted=True)]
     corpus = Corpus.of([first, second, *rest, *later], VOCABULARY, citations(5, 900))
     assert [each.title for each in corpus.training if each.id in ("1", "2")] == ["Revised"]
+
+
+def test_last_years_files_are_not_trained_on(tmp_path):
+    folders = write_two_years(tmp_path, rows.records(100), rows.records(1, first_pmid=500))
+    corpus = Corpus.of(Files(folders), VOCABULARY, citations(5, 900))
+    assert ids(corpus.training) == ids(citations(100))
 
 
 def test_a_paper_that_the_training_files_delete_is_no_neighbor():

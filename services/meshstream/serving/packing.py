@@ -2,6 +2,7 @@
 
 Workers are upgraded one at a time, so a record may come from an older or a newer release, and go
 on to either. A key therefore never changes its meaning, and one that is not known is passed on.
+A key may be left out only of the records whose bundle the releases that read it cannot run.
 
 That holds for the map's top-level keys only: an older worker drops a new field inside a value that
 it knows, such as the citation or a heading.
@@ -28,13 +29,11 @@ def pack_work(work: Work) -> bytes:
     return _encode(_decode_map(_encode(replace(work, unknown={}))) | work.unknown)
 
 
-def as_first_released(work: Work) -> Work:
+def pack_as_first_released(work: Work) -> bytes:
     """With its neighborhoods where a worker of release 0.1 looks for them."""
     nested = dict(work.neighborhoods)
-    top_level = {
-        name: Raw(_encode(nested.pop(name))) for name in _TOP_LEVEL_SOURCES if name in nested
-    }
-    return replace(work, neighborhoods=nested, unknown=top_level | work.unknown)
+    top_level = {name: nested.pop(name) for name in _TOP_LEVEL_SOURCES if name in nested}
+    return _encode(_decode_map(pack_work(replace(work, neighborhoods=nested))) | top_level)
 
 
 def unpack_work(message: bytes) -> Work:

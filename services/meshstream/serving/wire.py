@@ -3,9 +3,8 @@
 from aiokafka import ConsumerRecord
 
 from meshstream.serving.finishing import result_of, with_lists_finished
-from meshstream.serving.packing import as_first_released, pack_work, unpack_work
+from meshstream.serving.packing import pack_as_first_released, pack_work, unpack_work
 from meshstream.steps import STEPS
-from meshstream_shared.bundle.manifest import FORMAT_VERSION
 from meshstream_shared.errors import RecordError
 from meshstream_shared.records import Deletion
 from meshstream_shared.streaming.clients import LARGEST_MESSAGE
@@ -29,12 +28,12 @@ def decode(topic: str, message: ConsumerRecord) -> Work | Deletion:
     return work
 
 
-def encode(topic: str, work: Work, bundle_format: int = FORMAT_VERSION) -> bytes:
-    """A worker of release 0.1 waits at a later format's records, so only its own must suit it."""
+def encode(topic: str, work: Work, bundle_format: int) -> bytes:
+    """Release 0.1 can run only a bundle of format 1, so only that one's records keep its form."""
     if topic == ENRICHED:
         value = result_of(work)
     elif bundle_format == 1:
-        value = pack_work(as_first_released(work))
+        value = pack_as_first_released(work)
     else:
         value = pack_work(with_lists_finished(work) if topic == STEPS[-1].reads else work)
     if len(value) > _LARGEST_RESULT:

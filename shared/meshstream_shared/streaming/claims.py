@@ -71,7 +71,7 @@ class Claim:
         self, results: Sequence[Outgoing]
     ) -> Iterator[tuple[tuple[str, int], RecordBatch]]:
         """By topic and partition, in order. Sending each message by itself takes a future each."""
-        # Only results are kept for long enough to be worth compressing.
+        # Only what the last stage writes is kept for long enough to be worth compressing.
         new_batch = partial(RecordBatch, self.batch_bytes, self.route.link.writes == ENRICHED)
         filling: dict[tuple[str, int], RecordBatch] = defaultdict(new_batch)
         for topic, key, value, headers, origin in results:

@@ -176,7 +176,7 @@ async def open_consumer(
         "auto_offset_reset": "earliest",
         "isolation_level": "read_committed",
         "session_timeout_ms": session_ms,
-        "heartbeat_interval_ms": session_ms // 3,
+        "heartbeat_interval_ms": min(3000, session_ms // 3),
         # A join waits this long for the others' batches, and must end before its request does.
         "rebalance_timeout_ms": (REQUEST_SECONDS - 10) * 1000,
     }

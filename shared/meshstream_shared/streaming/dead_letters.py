@@ -44,8 +44,6 @@ def dead_letter(
         for name, note in notes.items()
     ]
     key = message.key and message.key[:_LARGEST_NOTE]
-    # aiokafka cannot send a message that has neither key nor value.
-    value = b"" if key is None and value is None else value
     return Outgoing(DEAD_LETTERS, key, value, headers, origin)
 
 

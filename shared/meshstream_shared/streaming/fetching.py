@@ -71,6 +71,7 @@ def check_onward(
 ) -> None:
     """aiokafka silently starts from the beginning when its position is not in the log."""
     for partition, position in positions.items():
-        first = fetched[partition][0].offset if partition in fetched else reached[partition]
-        if first < position:
+        messages, end = fetched.get(partition), reached[partition]
+        went_back = messages and not position <= messages[0].offset <= messages[-1].offset < end
+        if went_back or end < position:
             raise OutageError(f"{partition.topic} no longer holds offset {position}.")

@@ -1,7 +1,7 @@
 """A stage's output as record batches, in Kafka's message format 2.
 
-aiokafka's own builder computes the checksum without the processor's instruction for it, which is
-fourteen times slower, and has no choice of zstd's level. Both count at 40 kB a citation.
+A citation is 40 kB in all the topics. aiokafka's own builder would compute their checksums fourteen
+times slower than the processor can, and offers no choice of zstd's level.
 """
 
 import struct
@@ -26,6 +26,8 @@ _NO_ATTRIBUTES_OR_DELAY = b"\0\0"
 
 class RecordBatch:
     """Stands in for a `BatchBuilder` in the `send_batch` of a transactional producer."""
+
+    _producer: tuple[int, int, int]
 
     def __init__(self, most_bytes: int, compressed: bool) -> None:
         self._room = most_bytes - _FRAME.size - _HEADER.size
@@ -52,8 +54,13 @@ class RecordBatch:
         self._room, self._count = room, self._count + 1
         return True
 
+    # The rest is what aiokafka 0.14 calls on a batch that it has been given.
+
     def record_count(self) -> int:
         return self._count
+
+    def close(self) -> None:
+        pass
 
     def closed(self) -> bool:
         return True

@@ -174,7 +174,7 @@ class _Session(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def _carry(self, fetched: Fetched) -> None:
         # 1. Note how far the batch reaches. That includes transaction markers and aborted
-        #    records, so that the group's lag comes to exactly zero.
+        #    records, so that an idle group's lag comes to exactly zero.
         claims, started = self._claims, time.monotonic()
         reached = {each: await self._consumer.position(each) for each in claims}
         check_onward({each: claim.entry.offset for each, claim in claims.items()}, fetched, reached)
