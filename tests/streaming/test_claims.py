@@ -84,18 +84,12 @@ async def test_a_refused_message_fails_its_whole_batch(kafka):
     assert read(kafka, "indexed") == []
 
 
-async def test_a_failure_with_batches_still_queued_ends_its_transaction(kafka, monkeypatch):
+async def test_a_failure_with_batches_still_queued_ends_its_transaction(kafka):
     async with owner(kafka) as held:
-        send_batch = held.producer.send_batch
-
-        async def queue_and_fail(*arguments, **options):
-            await send_batch(*arguments, **options)
-            raise KafkaError("cut short")
-
-        monkeypatch.setattr(held.producer, "send_batch", queue_and_fail)
-        with pytest.raises(KafkaError, match="cut short"):
-            await advance(held, [result(b"aborted")], 1)
-        monkeypatch.setattr(held.producer, "send_batch", send_batch)
+        held.batch_bytes = 1  # A batch for each, so that one waits while another is under way.
+        no_topic = result(b"fails")._replace(topic="no such topic")
+        with pytest.raises(KeyError):
+            await advance(held, [*[result(b"aborted")] * 3, no_topic], 1)
         await advance(held, [result(b"redone")], 1)
     assert visible(kafka, 1) == [b"redone"]
 
