@@ -213,6 +213,7 @@ def test_a_cause_or_a_qualifier_takes_nothing_from_a_name(tagger, before, name):
         ("nonsquamous NSCLC", "C135017"),
         ("borderline ovarian tumors", "C4783"),
         ("alveolar cell carcinoma", "C2923"),
+        ("digestive tract cancers", "C4890"),
         ("stem cell leukemia", "C9298"),
         ("leukemia stem cells", "C3161"),
     ],

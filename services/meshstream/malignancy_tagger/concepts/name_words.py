@@ -45,7 +45,8 @@ _WORDS = ORGAN_OF | _table(
     = facial; eye = intraocular; bronchus = endobronchial; sacrum = sacral; femur = femoral; urachus
     = urachal; hypothalamus = hypothalamic; pituitary = hypophyseal, adenohypophyseal; adrenal
     cortex = adrenocortical; cortex = cortical; gastrointestinal = gi; gastroesophageal =
-    esophagogastric; genitourinary = urogenital; gastroenteropancreatic = gep"""
+    esophagogastric, cardioesophageal; genitourinary = urogenital; gastroenteropancreatic = gep; tsh
+    = thyrotropin; plurihormonal = multihormonal; t cell receptor = tcr"""
 )
 # Over the results of the table above. A pair that becomes one word can only match whole.
 _PHRASES = _table(
@@ -60,9 +61,10 @@ _PHRASES = _table(
     cell, natural killer cell, natural killer; nk t = nk and t; gamma delta = gamma and delta; bcr
     abl1 = bcr and abl, bcr abl, bcr and abl1; osteosarcoma = osteogenic sarcoma; situ = in situ;
     nos = not otherwise specified; unknownprimary = unknown primary site, unknown primary origin,
-    unknown primary, unknown origin; gastrointestinal = digestive system; ebv = epstein barr virus;
-    carcinoid = carcinoid tumor; hodgkin lymphoma = hodgkin disease; therapy associated = treatment
-    associated"""
+    unknown primary, unknown origin; gastrointestinal = digestive system, digestive; ebv = epstein
+    barr virus; carcinoid = carcinoid tumor; hodgkin lymphoma = hodgkin disease; therapy associated
+    = treatment associated; gastroesophageal junction = ge junction, eg junction, gej; grade = who
+    grade"""
 )
 _PHRASE = re.compile(rf"(?<!\S)(?:{'|'.join(sorted(_PHRASES, key=len, reverse=True))})(?!\S)")
 _FILLERS = frozenset(
