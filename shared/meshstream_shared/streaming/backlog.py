@@ -5,7 +5,6 @@ is read, once, though no further into a batch than its header.
 """
 
 import asyncio
-import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
@@ -19,14 +18,10 @@ from aiokafka.protocol.fetch import FetchRequest
 
 from meshstream_shared.settings import Settings
 from meshstream_shared.streaming.clients import open_consumer
+from meshstream_shared.streaming.record_batches import headers_in
 
 BYTES_PER_COUNT = 8 << 20
 _FETCHES_PER_PARTITION = 8
-# Of a record batch in message format 2: base offset, length, attributes, last offset delta,
-# producer id and record count. The length is that of what follows it.
-_HEADER = struct.Struct(">qi9xhi16xq6xi")
-_BEFORE_LENGTH = 12
-_TRANSACTIONAL, _CONTROL = 0x10, 0x20
 
 
 class Waiting(NamedTuple):
@@ -105,19 +100,13 @@ def _committed_batches(log: bytes, aborted: Iterable[tuple[int, int]]) -> Iterat
     """For each batch, the offset that follows it and how many records a reader gets from it."""
     to_come = sorted(aborted, key=lambda transaction: transaction[1], reverse=True)
     aborting: set[int] = set()
-    place = 0
-    # The broker may cut the last batch short, which does no harm if its header is whole.
-    while place + _HEADER.size <= len(log):
-        base, length, attributes, last_delta, producer, records = _HEADER.unpack_from(log, place)
-        place += _BEFORE_LENGTH + length
-        while to_come and to_come[-1][1] <= base + last_delta:
+    for batch in headers_in(log):
+        while to_come and to_come[-1][1] <= batch.last_offset:
             aborting.add(to_come.pop()[0])
-        if attributes & _CONTROL:
-            aborting.discard(producer)
-            records = 0
-        elif attributes & _TRANSACTIONAL and producer in aborting:
-            records = 0
-        yield base + last_delta + 1, records
+        if batch.is_marker:
+            aborting.discard(batch.producer)
+        is_hidden = batch.is_marker or (batch.is_transactional and batch.producer in aborting)
+        yield batch.last_offset + 1, 0 if is_hidden else batch.records
 
 
 class _Tally:

@@ -1,4 +1,4 @@
-"""A stage's output as record batches, in Kafka's message format 2.
+"""Record batches in Kafka's message format 2: writing a stage's output, and reading their headers.
 
 A citation is 40 kB in all the topics. aiokafka's own builder would compute their checksums fourteen
 times slower than the processor can, and offers no choice of zstd's level.
@@ -6,8 +6,9 @@ times slower than the processor can, and offers no choice of zstd's level.
 
 import struct
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import cramjam
 import google_crc32c
@@ -18,7 +19,8 @@ _FRAME = struct.Struct(">qiibI")
 _BEFORE_LENGTH = 12
 # Attributes, last offset, first and last timestamp, producer id and epoch, sequence, records.
 _HEADER = struct.Struct(">hiqqqhii")
-_FORMAT, _ZSTD, _TRANSACTIONAL = 2, 0x04, 0x10
+_FORMAT = 2
+_ZSTD, _TRANSACTIONAL, _CONTROL = 0x04, 0x10, 0x20
 # A third faster than the usual level 3, for a twentieth more on disk.
 _ZSTD_LEVEL = 1
 _NO_ATTRIBUTES_OR_DELAY = b"\0\0"
@@ -78,6 +80,25 @@ class RecordBatch:
         checksum = google_crc32c.extend(google_crc32c.value(header), records)
         length = _FRAME.size - _BEFORE_LENGTH + len(header) + len(records)
         return _FRAME.pack(0, length, -1, _FORMAT, checksum) + header + records
+
+
+class BatchHeader(NamedTuple):
+    last_offset: int
+    records: int
+    producer: int
+    is_transactional: bool
+    is_marker: bool
+
+
+def headers_in(log: bytes) -> Iterator[BatchHeader]:
+    """The broker may cut the last batch short, which does no harm if its header is whole."""
+    place = 0
+    while place + _FRAME.size + _HEADER.size <= len(log):
+        base, length, *_ = _FRAME.unpack_from(log, place)
+        attributes, last, _, _, producer, *_, count = _HEADER.unpack_from(log, place + _FRAME.size)
+        flags = bool(attributes & _TRANSACTIONAL), bool(attributes & _CONTROL)
+        yield BatchHeader(base + last, count, producer, *flags)
+        place += _BEFORE_LENGTH + length
 
 
 def is_intact(batch: memoryview) -> bool:
