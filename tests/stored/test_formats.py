@@ -89,14 +89,18 @@ def test_a_result_is_read_whole(stored):
         assert read.items() >= msgspec.json.decode(line).items()
 
 
-@pytest.mark.parametrize("done", range(1, 6))
-def test_a_record_between_two_stages_is_finished(stored, done):
-    pipeline = Pipeline.load(stored / "best")
-    message = SimpleNamespace(key=b"", value=(stored / f"after-stage-{done}.msgpack").read_bytes())
-    batch = [wire.decode("between", message)]
+def finished(bundle, record, done):
+    """The result of a stored record that so many stages have passed on."""
+    pipeline = Pipeline.load(bundle)
+    batch = [wire.decode("between", SimpleNamespace(key=b"", value=record.read_bytes()))]
     for stage in list(pipeline.stages.values())[done:]:
         batch = stage.process(batch)
-    result = read_output(b"", wire.encode(ENRICHED, batch[0], bundle_format=1))
+    return read_output(b"", wire.encode(ENRICHED, batch[0], pipeline.bundle.manifest.format))
+
+
+@pytest.mark.parametrize("done", range(1, 6))
+def test_a_record_between_two_stages_is_finished(stored, done):
+    result = finished(stored / "best", stored / f"after-stage-{done}.msgpack", done)
     expected = read_output(b"", lines(stored / "best.jsonl")[0])
     assert result.model == Bundle(stored / "best").id
     assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
@@ -115,12 +119,7 @@ def test_a_record_between_two_stages_is_passed_on_in_the_form_that_it_came_in(st
 def test_a_record_of_a_second_format_bundle_is_finished(tmp_path, topic, done):
     here = Path(__file__).parent
     shutil.unpack_archive(here / "format-2-whole-record.tar.xz", tmp_path)
-    pipeline = Pipeline.load(tmp_path / "best")
-    message = SimpleNamespace(key=b"", value=(here / f"{topic}-2.msgpack").read_bytes())
-    batch = [wire.decode(topic, message)]
-    for stage in list(pipeline.stages.values())[done:]:
-        batch = stage.process(batch)
-    result = read_output(b"", wire.encode(ENRICHED, batch[0], bundle_format=2))
+    result = finished(tmp_path / "best", here / f"{topic}-2.msgpack", done)
     expected = read_output(b"", lines(tmp_path / "best.jsonl")[0])
     assert [each.ui for each in result.headings] == [each.ui for each in expected.headings]
     assert [each.pmid for each in result.related] == [each.pmid for each in expected.related]

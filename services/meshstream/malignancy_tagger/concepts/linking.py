@@ -76,13 +76,13 @@ class Linker:
             # "Primary carcinoma" is listed under cancer, but a qualifier makes no name broader.
             row = self.exactly(name[qualified.end() :])
             if row is not None and links[0].row in ancestors(self.table.types, row)[1:]:
-                return [Link(row, self.table.types[row].mesh_uis)]
+                return [self._link_to(row)]
         return links
 
     def _links(self, name: str) -> list[Link]:
         words = self.words(_BOTH_BEHAVIORS.sub("", name))
         if (row := self._named(name, words)) is not None:
-            return [Link(row, self.table.types[row].mesh_uis)]
+            return [self._link_to(row)]
         is_one = self._holds_its_conjunction(words)
         items = [(words, [])] if is_one else items_of(words, self._sites)
         links = (self._link(own, shared) for own, shared in items)
@@ -105,6 +105,9 @@ class Linker:
             sorted(ui for ui in uis if not any(self.table.is_beneath(other, ui) for other in uis))
         )
 
+    def _link_to(self, row: int) -> Link:
+        return Link(row, self.table.types[row].mesh_uis)
+
     def _named(self, name: str, words: list[str]) -> int | None:
         return self.table.homonyms.get(phrase(stems(name)), self.table.keys.get(key_of(words)))
 
@@ -112,11 +115,11 @@ class Linker:
         """The name must use one of `own`, which `shared` completes."""
         words = [*own, *shared]
         if (row := self.table.keys.get(key_of(words))) is not None:
-            return Link(row, self.table.types[row].mesh_uis)
+            return self._link_to(row)
         matches = self.matcher.matches(words)
         row = None if says_nothing(words) else self._reworded(words, matches, not shared)
         if row is not None:
-            return Link(row, self.table.types[row].mesh_uis)
+            return self._link_to(row)
         for row, bag in matches:
             left_out = [word for word in words if word not in bag and not is_vague(word)]
             # "Müllerian cancer" is some neoplasm, but to say only that would mislead.
