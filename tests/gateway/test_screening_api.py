@@ -1,7 +1,10 @@
 """Queries, reviews and the look-up of headings, over HTTP."""
 
 import json
+import socket
+import time
 from itertools import islice
+from urllib.parse import quote
 
 import msgspec
 import pytest
@@ -56,6 +59,16 @@ def test_every_call_keeps_what_the_filter_keeps_and_counts_it(gateway, pipeline)
     assert {each["id"] for each in rejected} == {each["pmid"] for each in RECORDS} - set(kept_ids)
     matches = [each["match"] for each in rejected]
     assert matches == sorted(matches, reverse=True)
+
+
+def test_a_long_query_may_arrive_in_pieces(gateway):
+    query = quote(" OR ".join(f"“breast cancer, type {n}”[Title/Abstract]" for n in range(1_000)))
+    head = f"POST /v1/screen?query={query} HTTP/1.1\r\nHost: localhost\r\n"
+    with socket.create_connection(("127.0.0.1", gateway.base_url.port)) as connection:
+        connection.sendall(head.encode())
+        time.sleep(0.5)  # As over a network, the gateway reads the start before the end has come.
+        connection.sendall(f"Content-Length: {len(FILE)}\r\n\r\n{FILE}".encode())
+        assert connection.makefile("rb").readline() == b"HTTP/1.1 200 OK\r\n"
 
 
 def test_one_rejected_record_has_no_answer_unless_the_cut_is_lowered(gateway):

@@ -16,6 +16,7 @@ from meshstream.gateway.kafka_live import KafkaLive
 from meshstream.gateway.local_live import LocalLive
 from meshstream.packing import open_model
 from meshstream.pipeline import Pipeline
+from meshstream.screening.syntax import MAX_QUERY_CHARACTERS
 from meshstream_shared.errors import MeshstreamError, OutageError
 from meshstream_shared.runtime.health import readiness
 from meshstream_shared.runtime.signals import cancel_on_signal
@@ -25,6 +26,8 @@ from meshstream_shared.streaming.clients import RETRY_SECONDS
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 5
+# A query travels in the address, where a curly quote takes nine bytes.
+_MAX_HEAD_BYTES = 9 * MAX_QUERY_CHARACTERS + 2**16
 
 
 def serve(settings: Settings) -> None:
@@ -61,6 +64,8 @@ class Gateway:
         token = settings.gateway_token.get_secret_value() if settings.gateway_token else None
         config = uvicorn.Config(
             Guard(create_app(settings, self.live, self.annotator), token),
+            http="h11",
+            h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
             lifespan="off",
             ws="none",
             log_config=None,
