@@ -113,6 +113,21 @@ def test_text_is_searched_by_whole_words_in_order(query, is_found):
     assert match(query, record) == is_found
 
 
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("keytruda[ti]", "Keytruda™ in melanoma"),
+        ("Keytruda™[ti]", "Keytruda in melanoma"),
+        ("sjogren[ti] AND oestrogen[ti]", "Œstrogen in Sjøgren's syndrome"),
+        ("myocar-\ndial infarct*[ti]", "Myocardial infarction"),
+        ('"myocar\u00ad\r\ndial infarction"[ti]', "Myocardial infarction"),
+        ("non-\nsmall cell[ti]", "Non-small cell lung cancer"),
+    ],
+)
+def test_typesetting_hides_no_word(query, title):
+    assert match(query, result(title=title)) == 1
+
+
 def test_many_wildcards_do_not_stall_on_a_long_word():
     assert match("aaaa" + "*a" * 40 + "*b[ti]", result(title="a" * 50_000)) == 0
 
@@ -203,7 +218,10 @@ def test_on_indexed_records_a_query_is_set_algebra_from_left_to_right(case):
         ("asthma[ti]", enriched(candidates={}), "no text"),
         ("asthma[tiab]", enriched(title="Der Husten", unreadable="?"), "not biomedical English"),
         ("asthma[mh]", enriched(title="?!", candidates={}), "no words that the model knows"),
+        ("asthma[ti]", enriched(abstract="Asthma in children"), "no title"),
+        ("asthma[ab]", enriched(title="Asthma in children"), "no abstract"),
         ("letter[pt]", result(), "the model does not predict Letter"),
+        ("journal article[pt]", result(), "the model does not predict Journal Article"),
         ("review[pt]", result(study_types=None), "the model does not predict Review"),
         *(
             (query, enriched(title="a", headings=[heading(corpus.ASTHMA, "")]), f"the model {what}")

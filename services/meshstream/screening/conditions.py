@@ -20,6 +20,7 @@ class HasHeading:
 class HasType:
     """One of these publication types: the one of this name, and any beneath it."""
 
+    ui: str
     name: str
     uis: frozenset[str]
     names: frozenset[str]

@@ -86,7 +86,9 @@ class Evidence:
 
     def estimate(self, condition: Condition) -> Estimate:
         if isinstance(condition, HasPhrase):
-            texts = (self._words[field] for field in condition.fields)
+            texts = [self._words[field] for field in condition.fields]
+            if not any(texts) and any(self._words.values()):
+                return Estimate.of(Chance.unknown(f"no {condition.fields[0]}"))
             return text_estimate(self._record, any(map(condition.phrase.is_in, texts)))
         indexed = self.indexed.meets(condition)
         if indexed is None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from meshstream.screening.conditions import Condition, HasConcept, HasHeading, HasPhrase, HasType
-from meshstream.screening.phrases import SHORTEST_STEM, Phrase, words
+from meshstream.screening.phrases import Phrase, plain, words
+from meshstream.screening.slips import refuse_doubtful_phrase, refuse_leftovers
 from meshstream.screening.syntax import Term, TermError
 from meshstream.screening.thesaurus import Thesaurus
 from meshstream_shared.mesh.study_types import STUDY_TYPES
@@ -37,21 +38,23 @@ _INSTEAD = {
     r"sb|subset|filter": "Remove it, or use [pt] for a kind of study and [mh] for Humans.",
 }
 _OTHER_SYNTAX = re.compile(r"^exp |/$|\.(?:ti|ab|mp|tw|kf|sh|pt)\b|/exp\b|:ti\b|\badj\d*\b", re.I)
-_STRAY_OPERATOR = re.compile(r"(?:^| )(and|or|not|adj\d*|near/\d+|&)(?= )", re.IGNORECASE)
 _LONGEST_QUOTATION = 80
 
 
 def condition_of(term: Term, mesh: Thesaurus | None) -> Condition:
     text = _plain(term.text)
+    refuse_leftovers(term, text)
+    if not words(text):
+        suggestion = "Remove it. Only AND, OR and NOT join terms, and one pair of quotes will do."
+        raise TermError("This term has no letter or digit.", suggestion)
+    if any(fold(inner).partition(":")[0] in _TAGS for inner in re.findall(r"\[([^\[\]]*)\]", text)):
+        raise TermError("These quotes hold a tag.", "Close them before it.")
     if term.tag is None:
         raise _untagged(text, mesh)
     tag, explodes = _tag(term.tag)
-    if not words(text):
-        raise TermError("This term has no letter or digit.", "Remove it.")
-    if any(fold(inner).partition(":")[0] in _TAGS for inner in re.findall(r"\[([^\[\]]*)\]", text)):
-        raise TermError("These quotes hold a tag.", "Close them before it.")
     if tag in _TEXT_TAGS:
-        return HasPhrase(_phrase(text, term.is_quoted), _TEXT_TAGS[tag])
+        refuse_doubtful_phrase(term, text)
+        return HasPhrase(Phrase.of(text), _TEXT_TAGS[tag])
     if "*" in text:
         suggestion = "Give the whole name, which takes in narrower ones, or use [majr] or [tiab]."
         raise TermError(f"A * cannot stand in [{tag}].", suggestion)
@@ -80,7 +83,7 @@ def condition_of_name(name: str, mesh: Thesaurus | None) -> Condition:
 
 def _plain(text: str) -> str:
     """Without any quotes that are still around it. A name may itself end in one: Cytochromes c'."""
-    spaced = " ".join(normalize(text).split())
+    spaced = " ".join(plain(text).split())
     return spaced[1:-1] if re.fullmatch("""['"“].*['"”]""", spaced) else spaced
 
 
@@ -104,28 +107,21 @@ def _tag(given: str) -> tuple[str, bool]:
 
 def _untagged(text: str, mesh: Thesaurus | None) -> TermError:
     """PubMed would map it to headings and spellings, by tables that it does not publish."""
-    if re.fullmatch(r"#?\d{1,3}", text):
+    if re.fullmatch(r"\d{1,3}", text):
         return TermError(f"{text} is a line of a search history.", "Put that line's terms here.")
     if _OTHER_SYNTAX.search(text):
         suggestion = "Write Asthma[mh] for exp Asthma/, and asthma[tiab] for asthma.ti,ab."
         return TermError("This looks like the syntax of Ovid or Embase.", suggestion)
+    if text.lower().endswith(".txt"):
+        return TermError("This looks like a file's name.", "After --query, put @ before it.")
     phrase = f'"{text[:_LONGEST_QUOTATION]}"[tiab]'
-    if mesh and (ui := mesh.heading(text)):
+    ui, subheading = _heading_and_subheading(text, mesh) if mesh else (None, None)
+    if mesh and ui and subheading:
+        phrase = f'"{mesh.vocabulary[ui].name}/{subheading.name}"[mh]'
+    elif mesh and ui:
         tag = "pt" if ui in mesh.publication_types else "mh"
         phrase = f'("{mesh.vocabulary[ui].name}"[{tag}] OR {phrase})'
     return TermError(f"{_quoted(text)} has no field tag.", f"Write {phrase}.")
-
-
-def _phrase(text: str, is_quoted: bool) -> Phrase:
-    if not is_quoted and (operator := _STRAY_OPERATOR.search(text)):
-        suggestion = "Tag each term and join them with AND, OR or NOT, or put a phrase in quotes."
-        raise TermError(f"{operator[1]!r} is no operator here.", suggestion)
-    if wildcard := re.search(r"\w([$#?])", text):
-        raise TermError(f"PubMed has no wildcard {wildcard[1]}.", "Use *, or spell each form out.")
-    if "*" in text and len(words(text.partition("*")[0])) < SHORTEST_STEM:
-        problem = f"PubMed needs {SHORTEST_STEM} characters before a *."
-        raise TermError(problem, "Lengthen the stem, or spell each form out.")
-    return Phrase.of(text)
 
 
 def _heading(text: str, explodes: bool, major: bool, mesh: Thesaurus) -> HasHeading:
@@ -183,7 +179,7 @@ def _publication_type(text: str, explodes: bool, mesh: Thesaurus) -> HasType:
         suggestion = _did_you_mean(_alike(text, names.values())) or "Use [mh] or [tiab]."
         raise TermError(f"{_quoted(text)} is not a publication type.", suggestion)
     uis = vocabulary.subtree(ui) & names.keys() if explodes and ui in vocabulary.row_of else {ui}
-    return HasType(names[ui], frozenset(uis), frozenset(fold(names[each]) for each in uis))
+    return HasType(ui, names[ui], frozenset(uis), frozenset(fold(names[each]) for each in uis))
 
 
 def _substance(text: str, mesh: Thesaurus) -> HasConcept | HasHeading:

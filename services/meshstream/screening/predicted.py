@@ -17,6 +17,9 @@ SUREST = 0.9999
 # Of an unsure heading, the ranker predicts neither star nor subheadings. These stand in.
 _STAR_SHARE = 0.3
 _SUBHEADING_SHARE = 0.1
+# Most papers of these types have a predicted one. Journal Article has Review beneath it, but
+# most articles are no reviews.
+_MOSTLY_PREDICTED = ("Clinical Study", "Clinical Trial", "Controlled Clinical Trial")
 
 
 class Chance(NamedTuple):
@@ -53,6 +56,12 @@ def reading_doubt(record: Enriched) -> str | None:
     return "not biomedical English" if record.unreadable else None
 
 
+def _is_predicted(condition: HasType) -> bool:
+    if condition.name in _MOSTLY_PREDICTED:
+        return not condition.uis.isdisjoint(STUDY_TYPES.values())
+    return condition.ui in STUDY_TYPES.values()
+
+
 class Predicted:
     def __init__(self, record: Enriched) -> None:
         self._record = record
@@ -63,8 +72,8 @@ class Predicted:
         if not (record.headings or record.candidates):
             return Chance.unknown(reading_doubt(record) or "no words that the model knows")
         match condition:
-            case HasType(name, uis):
-                if record.study_types is None or uis.isdisjoint(STUDY_TYPES.values()):
+            case HasType(name=name, uis=uis):
+                if record.study_types is None or not _is_predicted(condition):
                     return Chance.unknown(f"the model does not predict {name}")
             case HasConcept(ui):
                 uis = frozenset([ui])

@@ -30,8 +30,9 @@ _GRAMMAR = rf"""
     WORD: /[^\s()\[\]"|{INVISIBLE}][^\s()\[\]"|]*/
     %ignore /[\s{INVISIBLE}]+/
 """
-# What word processors and East Asian keyboards make of the syntax. Each keeps its place.
-_TYPOGRAPHY = str.maketrans("“”„‟«»″＂（）［］＊：", '""""""""()[]*:')
+# What word processors, typesetters and East Asian keyboards make of the syntax, place for place.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_TYPOGRAPHY = _FULL_WIDTH | str.maketrans("“”„‟«»″【】∗⁎⋆✱✻﹡٭", '"""""""[]*******')
 _OPERATORS: dict[str, Operator] = {"AND": "AND", "OR": "OR", "NOT": "NOT", "&": "AND", "|": "OR"}
 _CONTEXT_CHARACTERS = 35
 
@@ -76,6 +77,10 @@ class Term:
     is_quoted: bool
     start: int
     end: int
+    lacks_operator: bool
+    """It follows another operand directly, which PubMed takes for AND."""
+    has_own_line: bool
+    """Its first words have a line to themselves, as a title has."""
 
 
 Chain: TypeAlias = list[tuple[Operator, "Term | Chain"]]
@@ -107,16 +112,18 @@ def _chain(tree: Tree[Token], query: str, depth: int) -> Chain:
             continue
         operand: Term | Chain
         if child.data == "group":
+            if chain and not operator:
+                _refuse_bracket_in_word(chain[-1][1], query)
             operand = _group(child, query, depth + 1)
         else:
             tokens = cast(list[Token], child.children)
             if chain and not operator and tokens[0] == "&" and tokens[1:]:
                 # Only here is it an operator. Elsewhere it is as in "prevention & control".
-                tokens = tokens[1:]
+                operator, tokens = "AND", tokens[1:]
             elif chain and not operator and tokens[0].upper() in _OPERATORS:
                 problem = f"{tokens[0].value!r} is no operator."
                 raise _at(tokens[0], query, problem, f"Write {tokens[0].upper()}, in capitals.")
-            operand = _term(tokens, query)
+            operand = _term(tokens, query, lacks_operator=bool(chain) and not operator)
         chain.append((operator or "AND", operand))
         operator = None
     return chain
@@ -132,7 +139,15 @@ def _group(tree: Tree[Token], query: str, depth: int) -> Chain:
     return _chain(cast(Tree[Token], tree.children[1]), query, depth)
 
 
-def _term(tokens: list[Token], query: str) -> Term:
+def _refuse_bracket_in_word(before: Term | Chain, query: str) -> None:
+    if isinstance(before, Term) and before.tag is None and query[before.end] == "(":
+        suggestion = 'Put quotes around a name that has brackets, as in "25(OH)D"[tiab].'
+        raise QueryError(
+            "This bracket touches a word.", suggestion, query, before.start, before.end + 1
+        )
+
+
+def _term(tokens: list[Token], query: str, lacks_operator: bool) -> Term:
     start, end = _place(tokens[0])[0], _place(tokens[-1])[1]
     tag = tokens[-1][1:-1] if tokens[-1].type == "TAG" else None
     parts = tokens if tag is None else tokens[:-1]
@@ -141,9 +156,14 @@ def _term(tokens: list[Token], query: str) -> Term:
     text = " ".join(parts)
     is_quoted = any(each.type == "QUOTED" for each in parts)
     if is_quoted and not re.fullmatch(r'"[^"]*"( /.*)?', text) and tag is not None:
+        if parts[-1] == "*":
+            raise _at(parts[-1], query, "This * is outside the quotes.", "Move it inside them.")
         # The tag is the last part's, and so the first has none.
-        return _term(parts[:1], query)
-    return Term(text.replace('"', "").strip(), tag, is_quoted, start, end)
+        return _term(parts[:1], query, lacks_operator)
+    starts_line = not query[query.rfind("\n", 0, start) + 1 : start].strip()
+    has_own_line = starts_line and parts[0].line != parts[-1].line
+    text = text.replace('"', "").strip()
+    return Term(text, tag, is_quoted, start, end, lacks_operator, has_own_line)
 
 
 def _explained(error: UnexpectedCharacters | UnexpectedToken, query: str) -> QueryError:
