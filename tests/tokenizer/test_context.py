@@ -20,6 +20,9 @@ NAMES = {
     "Diabetes Mellitus, Type 1": ("Type 1 Diabetes",),
     "Diabetes Mellitus, Type 2": ("Type 2 Diabetes",),
     "Angiotensin II": (),
+    "Acquired Immunodeficiency Syndrome": ("AIDS",),
+    "Inpatients": (),
+    "World Health Organization": ("WHO",),
     "Cats": (),
     "Fishes": (),
     "Foxes": (),
@@ -78,6 +81,9 @@ def named(title):
         ("The FISH technique in cats", {"In Situ Hybridization, Fluorescence", "Cats"}),
         ("The fish technique", {"In Situ Hybridization, Fluorescence"}),
         ("ASTHMA IN THE CAT", {"Cats"}),
+        ("HEPATITIS B AND C IN CATS", {"Hepatitis B", "Hepatitis C", "Cats"}),
+        ("TGF-β mRNA IN CATS", {"Cats"}),
+        ("AIDS IN PATIENTS WHO SMOKE", {"Acquired Immunodeficiency Syndrome"}),
         ("Plants growing near the Cyclop Nature Reserve", set()),
         ("Patients taking Cyclops for acne", {"Minocycline"}),
         ("Acne Treated With Cyclops Tablets", {"Minocycline"}),
@@ -110,6 +116,7 @@ def test_a_span_of_time_is_no_age(text, ages):
         ("Outcomes in type 1 diabetes", "Outcomes in type 2 diabetes", False),
         ("Annual report 1998", "Annual report 1999", False),
         ("A CAT scan in hepatitis-B.", "A cat scan in Hepatitis B", True),
+        ("HEPATITIS IN CATS", "Hepatitis in cats", True),
     ],
 )
 def test_twins_are_not_one_citation_and_retypings_are(one, other, are_same):
@@ -143,7 +150,9 @@ WORDS = st.sampled_from(
 @given(st.lists(WORDS | st.text(max_size=6)).map(" ".join))
 def test_the_newer_terms_give_the_older_ones_back(text):
     newer, older = (Analyzer.of(VOCABULARY, each) for each in (DESIGNATED_STEMS, LIGHT_STEMS))
-    assert CONVERSIONS[DESIGNATED_STEMS, LIGHT_STEMS](newer.terms(text)) == older.terms(text)
+    converted = CONVERSIONS[DESIGNATED_STEMS, LIGHT_STEMS](newer.terms(text))
+    assert converted == older.terms(newer.recased(text))
+    assert older.recased(text) == text
 
 
 @pytest.mark.parametrize(

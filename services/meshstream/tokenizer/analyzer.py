@@ -1,5 +1,6 @@
 """From a text or a name to the forms of its words, and from those to search terms."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, Self
 
@@ -13,6 +14,9 @@ from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.search.term_schemes import DESIGNATED_STEMS, LIGHT_STEMS
 
 _LONGEST_SYMBOL = 5
+# A title in capitals has none, though it may keep the small letters of mRNA, Ca or TGF-β.
+_RUNNING_WORD = re.compile(r"\b(?:[A-Z][a-z]|[a-z])[a-z]+\b")
+_IN_CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
 _PERSON_OF_SEX = {"male": "man", "female": "woman"}
 
 
@@ -54,15 +58,23 @@ class Analyzer:
             scheme, set(_homographs(vocabulary)) if TERM_SCHEMES[scheme].reads_context else ()
         )
 
-    def forms(self, text: str, words: list[str]) -> list[str]:
-        """Of the text's words, one for one."""
-        # Capitals say nothing where a whole title is set in them.
-        if self.symbols.isdisjoint(words) or text.isupper():
+    def recased(self, text: str) -> str:
+        """Capitals say nothing where a whole title is set in them: "IN RATS" holds no acronym.
+
+        So only the words that may be one keep theirs. Every character stays in its place.
+        """
+        if not self.scheme.reads_context or _RUNNING_WORD.search(text):
+            return text
+        return _IN_CAPITALS.sub(lambda word: self._recased_word(word[0]), text)
+
+    def forms(self, words: list[str]) -> list[str]:
+        """Of a recased text's words, one for one."""
+        if self.symbols.isdisjoint(words):
             return list(map(form_of, words))
         return self._with_symbols(words)
 
     def terms(self, text: str) -> str:
-        return self.scheme.of_text(self.forms(text, words_in(text)))
+        return self.scheme.of_text(self.forms(words_in(self.recased(text))))
 
     def spellings(self, name: str) -> Iterator[list[str]]:
         """The forms of a name as it stands, and then as a text may have it."""
@@ -76,6 +88,10 @@ class Analyzer:
             yield renumbered
         if len(forms) > 1 and forms[0] in _PERSON_OF_SEX:
             yield [*forms[1:], "in", _PERSON_OF_SEX[forms[0]]]
+
+    def _recased_word(self, word: str) -> str:
+        is_ordinary = len(word) > _LONGEST_SYMBOL or word in self.symbols
+        return word.lower() if is_ordinary or word.lower() in STOP_WORDS else word
 
     def _with_symbols(self, words: list[str]) -> list[str]:
         return [form_of(word).upper() if word in self.symbols else form_of(word) for word in words]

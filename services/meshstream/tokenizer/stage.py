@@ -111,9 +111,10 @@ class Tokenizer:
         return [work for part in parts for work in self._tokenized(part)]
 
     def _tokenized(self, batch: Sequence[Work]) -> list[Work]:
-        texts = [work.citation.text_of(field) for work in batch for field in TEXT_FIELDS]
+        given = (work.citation.text_of(field) for work in batch for field in TEXT_FIELDS)
+        texts = list(map(self._analyzer.recased, given))
         written = list(map(words_in, texts))
-        forms = list(map(self._analyzer.forms, texts, written))
+        forms = list(map(self._analyzer.forms, written))
         normalized = list(map(" ".join, forms))
         words = normalized
         if self.schemes.words != NORMALIZED:
