@@ -92,7 +92,12 @@ def test_a_general_name_gets_no_code_of_one_site_or_kind(tagger, name):
         ("MCF-7 tumours", "D009369"),
         ("collagenoma", ""),
         ("biliopancreatic cancer", ""),
-        ("gastro-oesophageal cancer", "D005770"),
+        ("gastro-oesophageal cancer", "D004938 D013274"),
+        ("ampullary carcinoma", "D003138"),
+        ("breast-ovarian cancer", "D001943 D010051"),
+        ("bladder-neck cancer", "D001749"),
+        ("colon-rectal cancer", "D015179"),
+        ("pancreatic neuroendocrine tumor", "D010190 D018358"),
         ("urothelial carcinoma", "D002295"),
         ("hepatic angiosarcoma", "D006394 D008113"),
         ("Burkitt lymphoma of the jaw", "D002051 D007573"),
@@ -136,6 +141,15 @@ def test_mesh_links(tagger, name, uis):
         ("AIDS-related primary CNS lymphoma", "D016483"),
         ("myosarcoma", "D009217"),
         ("intraductal papillary mucinous neoplasm", "D000077779"),
+        ("malignant carcinoid syndrome", "D008303"),
+        ("neuroectodermal tumors", "D017599"),
+        ("familial male breast cancer", "D018567"),
+        ("fibrolamellar carcinoma", "D006528"),
+        ("hereditary papillary renal carcinoma", "D002292"),
+        ("ovarian Sertoli-Leydig cell tumor", "D018310"),
+        ("smoldering myeloma", "D000075122"),
+        ("Recklinghausen's neurofibromatosis", "D009456"),
+        ("castrate-resistant prostate cancer", "D064129"),
     ],
 )
 def test_the_nearest_descriptor(tagger, name, ui):
@@ -158,6 +172,7 @@ def types_of(tagger, name):
         ("giant cell glioblastoma multiforme", "giant cell glioblastoma"),
         ("metastatic renal cell carcinoma", "renal cell carcinoma"),
         ("pediatric liver cancer", "liver cancer"),
+        ("B-cell malignancies", "B-cell neoplasm"),
     ],
 )
 def test_a_slip_or_a_wording_that_the_table_lacks(tagger, name, meant):
@@ -186,6 +201,8 @@ def test_a_word_is_not_respelled_as_another_that_may_be_meant(word):
         ("adult chronic lymphocytic leukemia", "Acute"),
         ("diffuse midline glioma", "Pontine"),
         ("gastroblastoma", "Astroblastoma"),
+        ("anaplastic sarcoma", "Embryonal"),
+        ("small renal cell carcinoma", "Small"),
     ],
 )
 def test_a_link_says_nothing_that_the_name_does_not(tagger, name, wrong):
@@ -281,6 +298,10 @@ def test_a_tumor_of_the_ducts_is_of_the_organ_that_the_paper_is_about(tagger, te
         ("oesophageal squamous cell carcinoma", "ESCC"),
         ("hepatic epithelioid hemangioendothelioma", "HEHE"),
         ("intrahepatic cholangiocarcinoma", "iCCA"),
+        ("clear cell renal cell carcinoma", "CRCC"),
+        ("skin squamous cell carcinoma", "sSCC"),
+        ("cutaneous squamous cell carcinoma", "SCC"),
+        ("cerebral cavernous malformation", "CM"),
     ],
 )
 def test_an_abbreviation_keeps_all_that_it_spells(tagger, name, short):
@@ -288,6 +309,34 @@ def test_an_abbreviation_keeps_all_that_it_spells(tagger, name, short):
     whole, *uses = tagger.tag({"abstract": text})
     assert whole.text == name
     assert [each.concepts for each in uses] == [whole.concepts] * 2
+
+
+@pytest.mark.parametrize(
+    ("definitions", "use", "meant"),
+    [
+        ("Germ cell tumors (GCTs) and testicular GCTs (TGCTs)", "TGCT", "testis germ cell tumor"),
+        ("Germ cell tumors (GCTs)", "ovarian GCT", "ovarian germ cell tumor"),
+        ("Rhabdomyosarcoma (RMS)", "spindle cell RMS", "spindle cell rhabdomyosarcoma"),
+        ("Spindle cell rhabdomyosarcoma (RMS)", "RMS", "rhabdomyosarcoma"),
+        ("Squamous cell carcinoma (SCC) of the lung", "SCC", "lung SCC"),
+        ("Squamous cell carcinoma (SCC) of the lung and cervix", "SCC", "SCC"),
+        ("Squamous cell carcinoma (SCC) of the lung", "oral SCC", "oral SCC"),
+        ("Gastric adenocarcinoma (GAC) and lymphoma (GL)", "GL", "gastric lymphoma"),
+        ("Lung adenocarcinoma (LUAD) and squamous cell carcinoma (LUSC)", "LUSC", "lung SCC"),
+        ("Head and neck (HN) surgery", "HN cancer", "head and neck cancer"),
+        ("Lesions", "central nervous system (CNS) lymphoma", "CNS lymphoma"),
+    ],
+)
+def test_an_abbreviation_is_read_with_the_words_around_it(tagger, definitions, use, meant):
+    last = tagger.tag({"abstract": f"{definitions} were seen. We treated {use}."})[-1]
+    assert last.text == use
+    assert [each.name for each in last.concepts] == types_of(tagger, meant)
+
+
+def test_a_loose_definition_in_the_title_gives_way_to_the_abstracts(tagger):
+    title = "A Conjugate to Treat Non-Small Lung Cancer (NSCLC)"
+    found = tagger.tag({"title": title, "abstract": "Non-small cell lung cancer (NSCLC) recurs."})
+    assert [each.oncotree for each in found[-1].concepts] == ["NSCLC"]
 
 
 @pytest.mark.parametrize("before", ["Childhood", "Cervical and", "Cervical, lung or", "Cervical/"])

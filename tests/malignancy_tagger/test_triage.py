@@ -57,6 +57,21 @@ def test_a_type_is_given_by_name_or_code_and_brings_all_beneath_it(tagger, paper
 
 
 @pytest.mark.parametrize(
+    ("wanted", "title"),
+    [
+        ("prostate cancer", "Castration-resistant prostate cancer"),
+        ("bladder cancer", "Non-muscle-invasive bladder cancer"),
+        ("stomach cancer", "Gastroesophageal junction adenocarcinoma"),
+        ("esophageal cancer", "Gastroesophageal junction adenocarcinoma"),
+        ("neuroectodermal tumor", "Primitive neuroectodermal tumor"),
+    ],
+)
+def test_a_type_that_mondo_does_not_place_is_beneath_its_kind(tagger, wanted, title):
+    paper = tagger.stream([{"id": "1", "title": title}])
+    assert kept(paper, Selection(tumors=TumorFilter(tagger.linker, [wanted]))) == {"1"}
+
+
+@pytest.mark.parametrize(
     ("wanted", "message"),
     [
         ("melanomma", "Did you mean 'Melanoma'"),

@@ -10,8 +10,8 @@ import typer
 from msgspec import structs
 
 from meshstream.malignancy_tagger.concepts.behavior import behavior_of
-from meshstream.malignancy_tagger.concepts.linking import Linker
-from meshstream.malignancy_tagger.concepts.name_words import AND, names_a_tumor
+from meshstream.malignancy_tagger.concepts.linking import INDEXED_AS, Linker
+from meshstream.malignancy_tagger.concepts.name_words import AND, key_of, names_a_tumor
 from meshstream.malignancy_tagger.concepts.table import (
     SHIPPED_TABLE,
     TumorTable,
@@ -69,6 +69,7 @@ def build(entries: Sequence[Entry], sources: Sources) -> TumorTable:
     for row, entry in enumerate(entries):
         table.types[row].behavior = _behavior(entry, _kinds(linker, entries, row))
     add_descriptors(linker, entries, sources.mesh)
+    _file_cancers_by_site(table)
     return table
 
 
@@ -186,6 +187,21 @@ def _add_parents(linker: Linker, entries: Sequence[Entry]) -> None:
             add(row, (each for each, bag in linker.matcher.matches(own) if _is_implied(bag, own)))
             add(row, (rows[parent] for parent in entry.parents))
             add(row, iter([linker.table.keys["tumor"]]))
+
+
+def _file_cancers_by_site(table: TumorTable) -> None:
+    """Mondo lacks MeSH's castration-resistant prostate cancer, and has the junction in no organ."""
+    for row, tumor in enumerate(table.types):
+        sites = [word for word in words_of(tumor.name) if word in table.sites]
+        organs = [organ for site in sites for organ in INDEXED_AS.get(site, ())]
+        is_only_in_mesh = tumor.named_in_mesh and not (tumor.mondo or tumor.ncit)
+        if tumor.behavior != "malignant" or not (organs or is_only_in_mesh):
+            continue
+        for organ in organs or sites:
+            parent = table.keys.get(key_of([*organ.split(), "cancer"]), row)
+            is_new = parent not in ancestors(table.types, row)
+            if is_new and row not in ancestors(table.types, parent):
+                tumor.parents += (parent,)
 
 
 def _is_implied(bag: list[str], words: list[str]) -> bool:

@@ -90,7 +90,11 @@ NOT_LOOKED_FOR = re.compile(
 WRONG_SYNONYMS = {
     *("AIDS-related lymphoma", "fibrous tissue neoplasm", "myosarcoma", "large-cell Lymphomas"),
     *("alveolar cell carcinoma", "bronchioalveolar carcinoma", "diffuse midline glioma"),
+    *("undifferentiated sarcoma", "sarcoma, undifferentiated, malignant"),
+    "breast cancer, familial Male",
 }
+# An old synonym of each is a term of Adenoma, Islet Cell, which is benign.
+NOT_IN_MESH = {"Pancreatic Neuroendocrine Tumor", "Pancreatic Neuroendocrine Neoplasm"}
 
 # Common names that the sources lack, or give to another type.
 MORE_NAMES = {
@@ -98,6 +102,8 @@ MORE_NAMES = {
     "B Acute Lymphoblastic Leukemia": ["pre-B ALL", "pre-B-cell leukemia"],
     "Bronchioloalveolar Carcinoma": ["bronchioalveolar carcinoma"],
     "Diffuse Midline Glioma, H3 K27-Altered": ["diffuse midline glioma"],
+    "Cervical Squamous Intraepithelial Neoplasia": ["cervical intraepithelial neoplasia"],
+    "Neurofibromatosis Type 1": ["Recklinghausen's neurofibromatosis"],
     "Borderline Epithelial Tumor of Ovary": ["borderline ovarian tumor"],
 }
 
@@ -125,7 +131,7 @@ OTHER_NAMES = """
     translocated in liposarcoma; Kirsten rat sarcoma; Harvey rat sarcoma;
     rapidly accelerated fibrosarcoma;
     tumor necrosis factor; leukemia inhibiting factor; Cancer pagurus; Cancer borealis;
-    Cancer magister; retinoblastoma gene; retinoblastoma tumor suppressor
+    Cancer magister; retinoblastoma gene; retinoblastoma tumor suppressor; anti-GBM disease
 """
 # What follows "tumor of" in some name and is no site, and the sites that never follow it.
 NO_SITES = word_set(

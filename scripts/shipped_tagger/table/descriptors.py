@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
-from meshstream.malignancy_tagger.concepts.linking import Linker
-from meshstream.malignancy_tagger.concepts.table import TumorTable, TumorType, ancestors
+from meshstream.malignancy_tagger.concepts.linking import GENERAL_DESCRIPTORS, Linker
+from meshstream.malignancy_tagger.concepts.table import BY_SITE, TumorTable, TumorType, ancestors
 from meshstream.malignancy_tagger.lexicon_sources import natural_names
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
+from scripts.shipped_tagger.table.corrections import NOT_IN_MESH
 from scripts.shipped_tagger.table.merging import Entry, is_plain, key, words_of
 
-_NEOPLASMS, _CARCINOMA = "D009369", "D002277"
+_CARCINOMA, _EPITHELIAL = "D002277", "D009375"
 # Adenoma, Adenocarcinoma, and the classes Glandular and Epithelial, and Cystic, Mucinous, Serous.
-_ANY_EPITHELIUM = {"D000236", "D000230", "D009375", "D018297"}
+_ANY_EPITHELIUM = {"D000236", "D000230", _EPITHELIAL, "D018297"}
 
 
 def add_descriptors(linker: Linker, entries: Sequence[Entry], mesh: Vocabulary) -> None:
@@ -20,7 +21,7 @@ def add_descriptors(linker: Linker, entries: Sequence[Entry], mesh: Vocabulary) 
     by_synonym = _descriptors_of_synonyms(table, mesh)
     for row, entry in enumerate(entries):
         _add_mesh(linker, row, mesh)
-        if row in by_synonym and not is_plain(entry):
+        if row in by_synonym and not is_plain(entry) and entry.name not in NOT_IN_MESH:
             _move_nearer(table, table.types[row], by_synonym[row])
 
 
@@ -42,12 +43,16 @@ def _add_mesh(linker: Linker, row: int, mesh: Vocabulary) -> None:
     uis = linker.indexed(words)
     if not set(table.sites).isdisjoint(words) and not any(map(table.is_site, uis)):
         uis = linker.indexed(words, [*filter(table.is_site, inherited)][:1])
-    if uis in ((), (_NEOPLASMS,)):
-        uis = linker.indexed(words, inherited[:1])
+    if GENERAL_DESCRIPTORS.issuperset(uis):
+        telling = [ui for ui in inherited if ui not in GENERAL_DESCRIPTORS | {_EPITHELIAL}]
+        uis = linker.indexed(words, (telling or inherited)[:1])
     # MEDLINE files a carcinoma under its site, and a lymphoma or a sarcoma under its histology.
     filed_by_site = [ui for ui in uis if ui in _ANY_EPITHELIUM or table.is_beneath(ui, _CARCINOMA)]
     histologies = [ui for ui in uis if not table.is_site(ui) and ui not in filed_by_site]
-    tumor.mesh, tumor.mesh_uis = next(chain(histologies, filter(table.is_site, uis), uis)), uis
+    # Carcinoma, Renal Cell has a site as well, and so says more than Carcinoma, Papillary.
+    placed = (ui for ui in uis if any(each.startswith(BY_SITE) for each in table.tree_numbers[ui]))
+    nearest = chain(histologies, filter(table.is_site, uis), placed, uis)
+    tumor.mesh, tumor.mesh_uis = next(nearest), uis
 
 
 def _descriptors_of_synonyms(table: TumorTable, mesh: Vocabulary) -> dict[int, Descriptor]:

@@ -23,10 +23,11 @@ from scripts.shipped_tagger.table.sources import NcitTerm, OncoTreeNode, Ontolog
 ALL_ACRONYMS = ACRONYMS | corrections.MORE_ACRONYMS
 _MONDO_NEOPLASM = "MONDO:0005070"
 # Besides the corpora's neoplasms: the myelodysplastic and myeloproliferative ones and MGUS, which
-# are outside C04; the neurofibromatoses; and those of unknown primary.
+# are outside C04; the neurofibromatoses; those of unknown primary; and smoldering myeloma. The
+# carcinoid syndrome is the one syndrome that is a tumor to MeSH.
 _MORE_DESCRIPTORS = {
     *("D009190", "D000754", "D009196", "D054437", "D055728", "D011087", "D013920", "D008998"),
-    *("D017253", "D009456", "D016518", "D009382"),
+    *("D017253", "D009456", "D016518", "D009382", "D000075122", "D008303"),
 }
 _NO_TUMOR_TYPE = re.compile(
     r" by |Experimental|Animal|Veterinary|Pregnancy|Pleural Effusion|Nodule|Complex|Spot"
@@ -48,8 +49,8 @@ _NO_NAME = re.compile(
 class Rank(IntEnum):
     """Where two types have the same name, the lower rank has it."""
 
-    NARROWER_MESH_TERM = -2
-    """Where MeSH has "epithelial ovarian cancer", which to NCIt is any ovarian carcinoma."""
+    DISTINCT_MESH_TERM = -2
+    """Where MeSH tells apart what others merge: "epithelial ovarian cancer" from any carcinoma."""
     NCIT_CANCER = -1
     """Where NCIt says that "breast cancer" means breast carcinoma, the two are one type."""
     PREFERRED = 0
@@ -317,19 +318,29 @@ class Merger:
             found = chain(
                 [headings.get(key(entry.name))], by_name, () if is_plain(entry) else xrefs
             )
-            entry.descriptor = next(filter(None, found), None)
+            if entry.name not in corrections.NOT_IN_MESH:
+                entry.descriptor = next(filter(None, found), None)
         owner_of, main = owners(self.entries), {}
         for ui, names in terms.items():
             claimants = [each for name in names if (each := owner_of.get(key(name)))]
             plain = [each for each in claimants if not each.descriptor and is_plain(each)]
             free = (
-                each for each in claimants if each.descriptor in (None, ui) and each not in plain
+                each
+                for each in claimants
+                if each.descriptor in (None, ui)
+                and each not in plain
+                and each.name not in corrections.NOT_IN_MESH
             )
             by_xref = (each for each in self.entries if each.descriptor == ui)
             fitting = (each for each in chain(free, by_xref) if not _is_only_a_part(each, names[0]))
             entry = next(fitting, None) or self._new(names[0], Rank.MESH_TERM)
             entry.descriptor, main[ui] = ui, entry
-            entry.add_names(Rank.NARROWER_MESH_TERM if plain else Rank.MESH_TERM, names)
+            is_narrower = plain and len(words_of(names[0])) > 1
+            entry.add_names(Rank.DISTINCT_MESH_TERM if is_narrower else Rank.MESH_TERM, names)
+            owner = owner_of.get(key(names[0]))
+            if owner and owner is not entry and _is_a_kind_of(owner, names[0]):
+                entry.add_names(Rank.DISTINCT_MESH_TERM, names[:1])
+                owner.parents.append(entry)
         for ui, entry in main.items():
             if not entry.parents:
                 entry.parents += (main[each] for each in mesh.parents(ui) if each in main)
@@ -338,6 +349,16 @@ class Merger:
 def is_plain(entry: Entry) -> bool:
     """A mere carcinoma of a site has that site's descriptor, unless MeSH has its very name."""
     return len(words := words_of(entry.name)) == 2 and "carcinoma" in words
+
+
+def _is_a_kind_of(entry: Entry, heading: str) -> bool:
+    """The ontologies list "neuroectodermal tumor" as a synonym of the primitive one.
+
+    A bare "nevus" keeps the melanocytic one's codes, since most names that hold it are of that.
+    """
+    words = set(words_of(heading))
+    is_curated = any(r <= Rank.NCIT_SYNONYM and key(n) == key(heading) for r, n in entry.names)
+    return not is_curated and len(words) > 1 and words < set(words_of(entry.name))
 
 
 def _is_only_a_part(entry: Entry, heading: str) -> bool:

@@ -8,6 +8,7 @@ import msgspec
 
 from meshstream.malignancy_tagger.concepts.linking import Linker
 from meshstream.malignancy_tagger.lexicon import phrase
+from meshstream.malignancy_tagger.lexicon_sources import is_neoplasm, natural_names
 from meshstream.malignancy_tagger.words import stems
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from scripts.shipped_tagger.table.corrections import OTHER_NAMES
@@ -21,6 +22,7 @@ _GENE_PRODUCT = re.compile(
     r"(.*?)( protein| long non-?coding RNA|(?<=transcript \d)), [A-Za-z. ]+$"
 )
 _PROTEIN = re.compile(r" (?:factor|kinase|oncogene|protein|receptor)(?:[ -]\d+)?$")
+_SYNDROME = re.compile(r".* syndromes?|multiple endocrine .*", re.IGNORECASE)
 # Text that has these is about the tumor: "melanoma antigen", "the retinoblastoma gene".
 _ABOUT_THE_TUMOR = {
     *("antigen", "gene", "associated", "specific", "related", "suppressor", "marker"),
@@ -46,7 +48,17 @@ def other_names(data: Path, mesh: Vocabulary, linker: Linker) -> list[str]:
         for name in names
         if _MAY_HOLD_A_TUMOR.search(name) and "," not in name and _is_another_thing(name, linker)
     ]
-    return sorted({phrase(stems(name)) for name in (*kept, *OTHER_NAMES.split(";"))})
+    syndromes = _syndromes(mesh, linker)
+    return sorted({phrase(stems(name)) for name in (*kept, *syndromes, *OTHER_NAMES.split(";"))})
+
+
+def _syndromes(mesh: Vocabulary, linker: Linker) -> Iterator[str]:
+    """Those with a tumor in their name, which is no type's: "basal cell nevus syndrome"."""
+    names = (name for each in mesh if not is_neoplasm(each) for name in natural_names(each))
+    for name in filter(_SYNDROME.fullmatch, names):
+        # The corpora count a syndrome that is named after a cancer as that cancer.
+        if has_head(name) and "cancer" not in linker.words(name) and linker.exactly(name) is None:
+            yield name
 
 
 def _gene_products(path: Path) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """From a mention's name to tumor types, across spelling, synonyms and word order."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from meshstream.malignancy_tagger.concepts.lists import items_of
-from meshstream.malignancy_tagger.concepts.matching import Match, Matcher
-from meshstream.malignancy_tagger.concepts.name_words import AND, key_of, name_words
+from meshstream.malignancy_tagger.concepts.matching import PARTS, Match, Matcher
+from meshstream.malignancy_tagger.concepts.name_words import AND, PHRASE_WORDS, key_of, name_words
 from meshstream.malignancy_tagger.concepts.rewording import Reworder
 from meshstream.malignancy_tagger.concepts.spelling import Speller
 from meshstream.malignancy_tagger.concepts.table import TumorTable, ancestors
@@ -23,7 +23,11 @@ from meshstream.malignancy_tagger.words import stems
 _BOTH_BEHAVIORS = re.compile(r"benign (?:and|or) malignant|malignant (?:and|or) benign", re.I)
 _QUALIFIED = re.compile(rf"(?:(?:{'|'.join(sorted(QUALIFIERS))})[ -])+", re.I)
 _ORGAN_WORDS = tuple(ORGAN_OF)
-_GENERAL_DESCRIPTORS = {"D009369", "D002277"}
+GENERAL_DESCRIPTORS = {"D009369", "D002277"}
+# The sites that MeSH has no neoplasms of, with those that NLM's indexers file them under.
+INDEXED_AS = {"gastresophageal": ("esophagus", "stomach"), "ampulla": ("common bileduct",)}
+_SIZE = re.compile(r"(?:small|large|giant) (\w+) cell", re.I)
+_TWO_SITES = re.compile(r"(\w+)-(\w+)(?= (?:cancer|carcinoma|tumo))", re.I)
 
 
 class Link(NamedTuple):
@@ -56,7 +60,8 @@ class Linker:
     def is_in_a_name(self, word: str) -> bool:
         """Whether it may narrow a type: "serous" and "mutant" may, and "with" may not."""
         words = self.words(word)
-        return bool(words) and SEPARATORS.isdisjoint(words) and self._vocabulary.issuperset(words)
+        is_known = all(each in self._vocabulary or each in PHRASE_WORDS for each in words)
+        return bool(words) and SEPARATORS.isdisjoint(words) and is_known
 
     def exactly(self, name: str) -> int | None:
         """The type that has this very name."""
@@ -70,7 +75,7 @@ class Linker:
 
     def link(self, name: str) -> list[Link]:
         """One link for each tumor that the name lists, in its order; none where unsure."""
-        name = self._speller.corrected(name)
+        name = self._unambiguous(self._speller.corrected(name))
         links = self._links(name)
         if len(links) == 1 and (qualified := _QUALIFIED.match(name)):
             # "Primary carcinoma" is listed under cancer, but a qualifier makes no name broader.
@@ -78,6 +83,18 @@ class Linker:
             if row is not None and links[0].row in ancestors(self.table.types, row)[1:]:
                 return [self._link_to(row)]
         return links
+
+    def _unambiguous(self, name: str) -> str:
+        """A name's words are read in any order and without hyphens, which misreads two wordings."""
+        # A "small renal cell carcinoma" is no small cell carcinoma.
+        if (sized := _SIZE.match(name)) and self.is_site(sized[1]):
+            return name[sized.start(1) :]
+        # "Breast-ovarian cancer" is a list, and "bladder-neck cancer" is not.
+        pair = _TWO_SITES.search(name)
+        organs = [self.words(each) for each in pair.groups()] if pair else [[]]
+        are_organs = all(each and each[0] in self._sites - PARTS for each in organs)
+        is_list = are_organs and self.wholly(name) is None
+        return _TWO_SITES.sub(r"\1 and \2", name) if is_list else name
 
     def _links(self, name: str) -> list[Link]:
         words = self.words(_BOTH_BEHAVIORS.sub("", name))
@@ -96,14 +113,26 @@ class Linker:
         sites = [word for word in words if word in self._sites]
         histology = [word for word in words if word not in self._sites]
         uis = set(known)
-        for part in (words, histology, [*sites, "tumor"]):
-            types = (self.table.types[row] for row, _ in self.matcher.matches(part))
-            found = [each.mesh for each in types if each.mesh and each.named_in_mesh]
-            uis.update(ui for ui in found if ui == found[0] or self.table.is_beneath(ui, found[0]))
-        uis = uis - _GENERAL_DESCRIPTORS or uis
+        organs = (organ.split() for site in sites for organ in INDEXED_AS.get(site, ()))
+        for part in (words, histology, *([*each, "tumor"] for each in (sites, *organs))):
+            uis.update(self._descriptors_within(part))
+        uis = uis - GENERAL_DESCRIPTORS or uis
         return tuple(
             sorted(ui for ui in uis if not any(self.table.is_beneath(other, ui) for other in uis))
         )
+
+    def _descriptors_within(self, words: Sequence[str]) -> Iterator[str]:
+        """That of the best name, and any narrower one whose name is no mere part of that one."""
+        found = [
+            (tumor.mesh, set(bag))
+            for row, bag in self.matcher.matches(words)
+            if (tumor := self.table.types[row]).mesh and tumor.named_in_mesh
+        ]
+        for ui, bag in found:
+            best, best_bag = found[0]
+            is_a_part = bag < best_bag and not says_nothing(best_bag - bag)
+            if ui == best or (self.table.is_beneath(ui, best) and not is_a_part):
+                yield ui
 
     def _link_to(self, row: int) -> Link:
         return Link(row, self.table.types[row].mesh_uis)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from meshstream.malignancy_tagger.concepts.name_words import names_a_tumor
 from meshstream.malignancy_tagger.concepts.table import TumorTable
-from meshstream.malignancy_tagger.concepts.word_kinds import CASE_WORDS, PROCESSES
+from meshstream.malignancy_tagger.concepts.word_kinds import CASE_WORDS, PROCESSES, says_nothing
 
 _MAX_WORDS = 14
 # From the broadest to the narrowest. Beside one of these, the site says more than the histology.
@@ -16,7 +16,7 @@ _MIN_HEAD_LETTERS = 6
 _APPEARANCES = {"cystic", "epithelial", "mixed", "mucinous", "papillary", "serous", "vascular"}
 _NUANCES = _APPEARANCES | {"benign", "malignant"}
 # These are sites of their own, unless another organ is named: "pancreatic head".
-_PARTS = {"head", "neck", "corpus", "pelvis", "heart", "cervix"}
+PARTS = {"head", "neck", "corpus", "pelvis", "heart", "cervix"}
 # What a word says of a tumor, where an ordinary one says 1.
 _HISTOLOGY_WEIGHT = 7.0
 _PLACED_CARCINOMA_WEIGHT = 0.9
@@ -45,7 +45,7 @@ class Matcher:
             for bag in self._bags(sorted(weights), [])
             if parts.isdisjoint(bag) or self._sites.intersection(bag) - parts
             # The B of "luminal B" or "type B" is not the B cell's.
-            if bag not in (["b", "tumor"], ["t", "tumor"])
+            if bag not in (["b", "tumor"], ["t", "tumor"]) or says_nothing({*words} - {*bag})
             # A cancer is taken for a carcinoma only where more of that carcinoma's name is there.
             if bag != ["carcinoma"] or any(word.endswith("carcinoma") for word in words)
         ]
@@ -104,8 +104,8 @@ class Matcher:
         return {
             word
             for before, word, after in zip(padded, words, padded[2:], strict=False)
-            if word in _PARTS
-            and (after in self._sites - _PARTS or before in self._sites or before.endswith("ral"))
+            if word in PARTS
+            and (after in self._sites - PARTS or before in self._sites or before.endswith("ral"))
         }
 
     def _bags(self, words: list[str], chosen: list[str]) -> Iterator[list[str]]:

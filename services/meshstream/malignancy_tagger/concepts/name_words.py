@@ -46,7 +46,8 @@ _WORDS = ORGAN_OF | _table(
     = urachal; hypothalamus = hypothalamic; pituitary = hypophyseal, adenohypophyseal; adrenal
     cortex = adrenocortical; cortex = cortical; gastrointestinal = gi; gastroesophageal =
     esophagogastric, cardioesophageal; genitourinary = urogenital; gastroenteropancreatic = gep; tsh
-    = thyrotropin; plurihormonal = multihormonal; t cell receptor = tcr"""
+    = thyrotropin; plurihormonal = multihormonal; t cell receptor = tcr; castration
+    = castrate"""
 )
 # Over the results of the table above. A pair that becomes one word can only match whole.
 _PHRASES = _table(
@@ -66,6 +67,8 @@ _PHRASES = _table(
     = treatment associated; gastroesophageal junction = ge junction, eg junction, gej; grade = who
     grade"""
 )
+PHRASE_WORDS = frozenset(" ".join(_PHRASES).split())
+"""These are in names, though no key may have them: the "GE" of "GE junction"."""
 _PHRASE = re.compile(rf"(?<!\S)(?:{'|'.join(sorted(_PHRASES, key=len, reverse=True))})(?!\S)")
 _FILLERS = frozenset(
     ("of", "in", "with", "a", "an", "type", "subtype", "variant", "gland", "system", "tract")

@@ -11,7 +11,7 @@ import msgspec
 from meshstream_shared.records import Behavior
 
 SHIPPED_TABLE = Path(__file__).parents[1] / "shipped" / "tumors.table"
-_BY_SITE, _BY_HISTOLOGY = "C04.588", "C04.557"
+BY_SITE, _BY_HISTOLOGY = "C04.588", "C04.557"
 
 
 class TumorType(msgspec.Struct, array_like=True, gc=False):
@@ -62,8 +62,8 @@ class TumorTable(msgspec.Struct, frozen=True, kw_only=True):
 
     def is_site(self, ui: str) -> bool:
         """Whether the descriptor is under Neoplasms by Site, and not by Histologic Type too."""
-        branches = {number[: len(_BY_SITE)] for number in self.tree_numbers[ui]}
-        return _BY_SITE in branches and _BY_HISTOLOGY not in branches
+        branches = {number[: len(BY_SITE)] for number in self.tree_numbers[ui]}
+        return BY_SITE in branches and _BY_HISTOLOGY not in branches
 
     def is_beneath(self, ui: str, other: str) -> bool:
         """Whether one descriptor is narrower than the other."""

@@ -1,6 +1,6 @@
 """Where a tumor's name starts and ends, which the CRF misjudges in lists and long names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from meshstream.malignancy_tagger.concepts.linking import Linker
@@ -94,9 +94,7 @@ class Boundaries:
         for at in range(first - 1, max(first - _MAX_MODIFIER_TOKENS, earliest) - 1, -1):
             if words[at] == "-":
                 continue
-            form = passage.stems[at]
-            is_narrowing = form == "non" or self._is_modifier(form)
-            if form in _LEFT_OUT or form in FUNCTION_WORDS or not is_narrowing:
+            if not may_narrow(passage.stems[at], self._is_modifier):
                 break
             if at > 0 and words[at - 1] == "-":
                 continue
@@ -168,6 +166,12 @@ class Boundaries:
 
     def _ends_phrase(self, forms: Sequence[str], at: int, limit: int) -> bool:
         return at == len(forms) or (at < limit and not is_content_word(forms[at]))
+
+
+def may_narrow(form: str, is_in_a_name: Callable[[str], bool]) -> bool:
+    """Whether a mention may take this word in, to name a narrower type."""
+    is_left_out = form in _LEFT_OUT or form in FUNCTION_WORDS
+    return not is_left_out and (form == "non" or is_in_a_name(form))
 
 
 def with_negating_prefixes(

@@ -8,11 +8,12 @@ from meshstream.malignancy_tagger.crf import Crf, TaggedSpan
 from meshstream.malignancy_tagger.finding.abbreviations import (
     Expansion,
     Mention,
-    expansions_in,
     with_abbreviations,
 )
 from meshstream.malignancy_tagger.finding.boundaries import Boundaries, with_negating_prefixes
+from meshstream.malignancy_tagger.finding.compounds import Compounds
 from meshstream.malignancy_tagger.finding.false_positives import is_false_positive, named_tokens
+from meshstream.malignancy_tagger.finding.long_forms import LongForms
 from meshstream.malignancy_tagger.finding.names import Name, NameFinder
 from meshstream.malignancy_tagger.finding.oncology import speaks_of_oncology
 from meshstream.malignancy_tagger.finding.sentences import SentenceFilter
@@ -35,6 +36,8 @@ class MentionFinder:
         self._names = NameFinder(linker.table)
         self._filter = SentenceFilter(linker.table.keywords, linker.table.acronyms)
         self._boundaries = Boundaries(linker)
+        self._long_forms = LongForms(linker)
+        self._compounds = Compounds(linker)
 
     def find(self, citations: Sequence[Citation]) -> list[list[Mention]]:
         """Each citation's mentions, in reading order and never overlapping."""
@@ -95,14 +98,13 @@ class MentionFinder:
         found = {field: [each for each in mentions if each.field == field] for field in TEXT_FIELDS}
         expansions: dict[str, Expansion] = {}
         for field in reversed(TEXT_FIELDS):
-            expansions |= expansions_in(citation.text_of(field), found[field])
-        mentions = [
-            mention
-            for field in TEXT_FIELDS
-            for mention in with_abbreviations(
-                field, citation.text_of(field), found[field], expansions
-            )
-        ]
+            expansions = self._long_forms.in_text(citation.text_of(field), found[field], expansions)
+        mentions = []
+        for field in TEXT_FIELDS:
+            text = citation.text_of(field)
+            own = with_abbreviations(field, text, found[field], expansions)
+            is_compound = expansions and self._model.guided
+            mentions += self._compounds.completed(text, own, expansions) if is_compound else own
         if not self._model.guided:
             return mentions
         if all(map(self._is_ambiguous, mentions)) and not speaks_of_oncology(citation, mentions):
