@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from contextlib import ExitStack
 
+import msgspec
 import pytest
 
 from meshstream.steps import STEPS
@@ -14,7 +15,7 @@ from meshstream_shared.streaming.topics import ensure_topics, group_name
 from tests.support import corpus
 from tests.support.commands import MESHSTREAM, meshstream
 from tests.support.kafka_fixtures import environment
-from tests.support.other_client import forget_group, read, send, wait_until_drained
+from tests.support.other_client import forget_group, read, send, wait_for, wait_until_drained
 from tests.support.reference import ROOT
 
 RELEASE = "31e7114"
@@ -51,10 +52,12 @@ class Deployment(ExitStack):
         self._workers = {}
         self.callback(lambda: self.stop(*STEPS))
 
-    def start(self, *steps, release=None):
+    def start(self, *steps, release=None, model=None, log=None):
         variables = os.environ | self.variables | (release or {})
+        variables |= {"MESHSTREAM_MODEL": str(model)} if model else {}
         for step in steps:
-            self._workers[step] = subprocess.Popen([*MESHSTREAM, "serve", step.name], env=variables)
+            command = [*MESHSTREAM, "serve", step.name]
+            self._workers[step] = subprocess.Popen(command, env=variables, stderr=log)
 
     def stop(self, *steps):
         stopping = [self._workers.pop(step) for step in steps if step in self._workers]
@@ -103,6 +106,38 @@ def test_stages_are_upgraded_one_by_one_while_records_flow(kafka, released, stor
         deployment.check_each_input_has_one_result_in_order()
         printed += alert(deployment)
         assert len(printed.splitlines()) == len(read(kafka, "enriched"))
+
+
+def test_a_released_stage_leaves_a_newer_bundle_s_records_for_its_upgrade(
+    kafka, released, stored_bundle, bundle, pipeline, tmp_path
+):
+    """The manual says to upgrade every stage first. An operator who does not must lose nothing."""
+    old = shutil.copytree(stored_bundle, tmp_path / "old")
+    new = shutil.copytree(bundle, tmp_path / "new")
+    first, *later = STEPS
+    logs = {step: tmp_path / f"{step.name}.log" for step in later}
+    with Deployment(kafka, old) as deployment:
+        asyncio.run(ensure_topics(kafka))
+        deployment.start(first, release=released)
+        for step, path in logs.items():
+            deployment.start(step, release=released, log=deployment.enter_context(path.open("w")))
+        deployment.feed()
+        wait_until_drained(kafka)
+        before = deployment.sent
+        deployment.stop(first)
+        deployment.start(first, model=new)
+        deployment.feed()
+        # Only in this order does each released stage meet the new form of its own topic.
+        for step, path in logs.items():
+            wait_for(lambda path=path: f"with bundle {pipeline.bundle.id}" in path.read_text())
+            deployment.stop(step)
+            deployment.start(step)
+        deployment.check_each_input_has_one_result_in_order()
+    inputs = read(kafka, "new")
+    for result in read(kafka, "enriched"):
+        if result.value and result.origin[1] >= before:
+            record = json.loads(inputs[result.origin[1]].value)
+            assert result.value == msgspec.json.encode(pipeline.annotate(record))
 
 
 def test_stages_whose_groups_kafka_forgot_resume_by_their_results(kafka, released, stored_bundle):
