@@ -19,7 +19,7 @@ from meshstream.malignancy_tagger import MalignancyTagger
 from meshstream.malignancy_tagger.concepts.linking import Linker
 from meshstream.malignancy_tagger.concepts.table import shipped_table
 from scripts.shipped_tagger.table.build import index, is_prose
-from scripts.shipped_tagger.table.merging import Entry, Merger, full_name, key
+from scripts.shipped_tagger.table.merging import Entry, Merger, Rank, full_name, key
 from scripts.shipped_tagger.table.sources import Sources, read_sources
 
 DEVELOPMENT_FOLDS, TEST_FOLDS = range(5), range(5, 10)
@@ -97,8 +97,9 @@ def in_a_sentence(entries: Sequence[Entry]) -> Iterator[tuple[str, bool]]:
     for entry in entries:
         for _, name in entry.names:
             types_named.setdefault(key(name), set()).add(entry.name)
+    names = (each for entry in entries for each in entry.names)
     for name in sorted(
-        {name for entry in entries for rank, name in entry.names if is_prose(rank, name)}
+        {name for rank, name in names if rank < Rank.RELATED and is_prose(rank, name)}
     ):
         mentions = tagger.tag({"abstract": f"We reviewed reports on {name} from two hospitals."})
         found = [(each.text, concept.name) for each in mentions for concept in each.concepts or ()]

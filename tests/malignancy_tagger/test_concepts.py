@@ -276,7 +276,7 @@ def test_a_sign_is_a_markers_status(tagger, sign, status):
         ("Invasive ductal carcinoma after pancreatectomy", "Pancreatic Ductal Adenocarcinoma"),
         ("Ductal adenocarcinoma at prostatectomy", "Prostate Ductal Adenocarcinoma"),
         ("Ductal carcinoma at mastectomy, with a normal pancreas", "Ductal Breast Carcinoma"),
-        ("Ductal carcinoma in older women", "Ductal Breast Carcinoma"),
+        ("Ductal carcinoma in older women", "Ductal Carcinoma"),
         ("Duct carcinoma after parotidectomy", "Salivary Duct Carcinoma"),
         (
             "Intraductal papillary mucinous neoplasm at biliary surgery",
@@ -447,3 +447,76 @@ def test_the_table_is_keyed_as_names_are_read_today(tagger):
     assert [
         each.name for each in shipped_table().types if tagger.linker.exactly(each.name) is None
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("before", "name", "concept"),
+    [
+        ("Medullary carcinoma of the breast.", "medullary carcinoma", "Medullary Breast Carcinoma"),
+        ("A thyroid nodule grew.", "medullary carcinoma", "Thyroid Gland Medullary Carcinoma"),
+        ("A mass grew.", "medullary carcinoma", "Medullary Carcinoma"),
+        ("Secretory carcinoma of the parotid.", "secretory carcinoma", "Parotid Gland Carcinoma"),
+        ("The thyroid was normal.", "pheochromocytoma", "Adrenal Gland Pheochromocytoma"),
+    ],
+)
+def test_a_name_with_no_site_gets_only_the_papers_organ(tagger, before, name, concept):
+    last = tagger.tag({"abstract": f"{before} This {name} was large."})[-1]
+    assert (last.text, [each.name for each in last.concepts]) == (name, [concept])
+
+
+@pytest.mark.parametrize(
+    ("name", "uis", "oncotree"),
+    [
+        ("nevus", "D009506", None),
+        ("junctional nevus", "D009508", None),
+        ("salivary duct carcinoma", "D012468 D044584", "SDCA"),
+        ("lymphoepithelioma-like carcinoma of the stomach", "D013274", "STOMACH"),
+        ("familial nonmedullary thyroid cancer", "D013964", None),
+        ("non-medullary thyroid carcinoma", "D013964", "THYROID"),
+        ("undifferentiated sarcoma", "D012509", "SARCNOS"),
+        ("anaplastic sarcoma", "D012509", "SARCNOS"),
+        ("islet cell tumor", "D007516", "PANET"),
+        ("islet cell adenoma", "D007516", None),
+        ("pancreatic head cancer", "D010190", "PANCREAS"),
+        ("adenocarcinoma of the head of the pancreas", "D000230 D010190", "PAAD"),
+    ],
+)
+def test_a_loose_synonym_in_the_sources_does_not_choose_the_type(tagger, name, uis, oncotree):
+    mention = only_mention(tagger, name)
+    assert (mention.text, mention.mesh_uis) == (name, uis.split())
+    assert [each.oncotree for each in mention.concepts] == [oncotree]
+
+
+def test_a_tumor_outside_its_usual_organ_lacks_that_organs_descriptor(tagger):
+    assert only_mention(tagger, "bladder pheochromocytoma").mesh_uis == ["D001749", "D010673"]
+
+
+def test_the_dysplastic_nevus_syndrome_keeps_its_descriptor(tagger):
+    assert only_mention(tagger, "dysplastic nevus syndrome").mesh_uis == ["D004416"]
+
+
+@pytest.mark.parametrize(
+    ("short", "spelled_out"),
+    [
+        ("mTNBC", "triple-negative breast cancer"),
+        ("aNSCLC", "non-small cell lung cancer"),
+        ("uHCC", "hepatocellular carcinoma"),
+        ("sAML", "secondary acute myeloid leukemia"),
+        ("pNETs", "pancreatic neuroendocrine tumors"),
+        ("Ph+ ALL", "Philadelphia chromosome-positive acute lymphoblastic leukemia"),
+        ("Ph-positive ALL", "Philadelphia-positive acute lymphoblastic leukemia"),
+        ("HER2+ breast cancer", "HER2-positive breast cancer"),
+    ],
+)
+def test_an_undefined_acronym_is_found_with_its_prefix(tagger, short, spelled_out):
+    (mention,) = tagger.tag({"abstract": f"Chemotherapy was given for {short} at two hospitals."})
+    assert mention.text == short
+    assert [each.name for each in mention.concepts] == types_of(tagger, spelled_out)
+
+
+@pytest.mark.parametrize("name", ["medullary carcinoma", "ductal carcinoma"])
+def test_a_type_with_no_site_lies_beneath_no_organs_tumor(tagger, name):
+    linker, types = tagger.linker, tagger.linker.table.types
+    above = [types[row].name for row in ancestors(types, linker.exactly(name))]
+    assert "Carcinoma" in above
+    assert not [each for each in above if "Breast" in each or "Brain" in each or "Thyroid" in each]

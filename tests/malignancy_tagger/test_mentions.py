@@ -73,6 +73,9 @@ def cite(abstract="", title=""):
         "Basal cell nevus syndrome (BCNS) causes [basal cell carcinomas]. BCNS is rare.",
         "Multiple endocrine neoplasia type 1 and tumor lysis syndrome were seen with [insulinoma].",
         # Abbreviations.
+        "[Retinoblastoma] ([RB]) is rare. The RB gene and RB protein were lost in [RB].",
+        "The retinoblastoma (Rb) protein binds E2F in [melanoma], and Rb is then lost.",
+        "The mGBM was thick in mice, and pNET fibres were spun.",
         "[Tumors of the central nervous system] (CNS) are rare. The CNS was spared.",
         "[Gastric cancer] ([GC]) is common. Advanced [GC] ([AGC]) is fatal, and [AGC] recurs.",
         "Survival is short in [gastrointestinal (GI) cancers].",

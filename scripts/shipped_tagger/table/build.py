@@ -78,12 +78,20 @@ def index(entries: Sequence[Entry], sources: Sources) -> TumorTable:
     rows = {entry: row for row, entry in enumerate(entries)}
     keys = {each: rows[entry] for each, entry in sorted(owners(entries).items()) if each}
     names = [(rank, name, rows[entry]) for entry in entries for rank, name in entry.names]
+    distinct = {key(name) for rank, name, _ in names if rank == Rank.DISTINCT_MESH_TERM}
     curated = {
         phrase(stems(name)): (name, row)
         for rank, name, row in sorted(names, reverse=True)
         # The sources disagree on what "renal cancer" is, and it must be what "kidney cancer" is.
         if rank <= Rank.NCIT_SYNONYM and "cancer" not in words_of(name)
-        if entries[row].ncit or entries[row].oncotree
+        if (entries[row].ncit or entries[row].oncotree) and key(name) not in distinct
+    }
+    # By itself, a heading such as "Nevus" is not the narrower type that has it as a synonym.
+    curated |= {
+        phrase(stems(name)): (name, row)
+        for rank, name, row in names
+        if rank == Rank.MESH_TERM and key(name) == key(entries[row].name)
+        if words_of(entries[keys[key(name)]].name)[1:] == words_of(name)
     }
     phrases = sorted({phrase(stems(name)) for rank, name, _ in names if is_prose(rank, name)})
     return TumorTable(
@@ -184,7 +192,16 @@ def _add_parents(linker: Linker, entries: Sequence[Entry]) -> None:
     for row, entry in enumerate(entries):
         if not entry.mondo or not entry.parents:
             own = words_of(re.split(r" (?:with|arising|ex) ", entry.name, flags=re.I)[0])
-            add(row, (each for each, bag in linker.matcher.matches(own) if _is_implied(bag, own)))
+            named = [each for each, bag in linker.matcher.matches(own) if _is_implied(bag, own)]
+            is_only_in_mesh = entry.descriptor and not (entry.mondo or entry.ncit)
+            if is_only_in_mesh and set(own).isdisjoint(linker.table.sites):
+                # MeSH's siteless headings are in no organ, and its lists are none of their items.
+                named = [
+                    each
+                    for each in named
+                    if AND not in own and not linker.organs(words_of(types[each].name))
+                ]
+            add(row, iter(named))
             add(row, (rows[parent] for parent in entry.parents))
             add(row, iter([linker.table.keys["tumor"]]))
 

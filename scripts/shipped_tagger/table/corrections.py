@@ -64,7 +64,7 @@ OTHER_NAME_OF_NODE = _pairs(
     TLL T Acute Lymphoblastic Leukemia; ODG Oligodendroglioma; BCC Basal Cell Carcinoma;
     APLPMLRARA Acute Promyelocytic Leukemia; MBL Medulloblastoma;
     PHC Pheochromocytoma; PCNSL Primary Central Nervous System Lymphoma; WT Nephroblastoma;
-    PLMESO Malignant Pleural Mesothelioma;
+    PLMESO Malignant Pleural Mesothelioma; BLLBCRABL1 Ph+ ALL;
     PAAD Pancreatic Ductal Adenocarcinoma; UCEC Endometrial Cancer; CCRCC Clear Cell RCC"""
 )
 
@@ -91,7 +91,8 @@ WRONG_SYNONYMS = {
     *("AIDS-related lymphoma", "fibrous tissue neoplasm", "myosarcoma", "large-cell Lymphomas"),
     *("alveolar cell carcinoma", "bronchioalveolar carcinoma", "diffuse midline glioma"),
     *("undifferentiated sarcoma", "sarcoma, undifferentiated, malignant"),
-    "breast cancer, familial Male",
+    *("breast cancer, familial Male", "islet cell adenoma", "Islet cell adenoma"),
+    *("Medullary Neoplasm", "Medullary Neoplasms", "Medullary Tumor", "Medullary Tumors"),
 }
 # An old synonym of each is a term of Adenoma, Islet Cell, which is benign.
 NOT_IN_MESH = {"Pancreatic Neuroendocrine Tumor", "Pancreatic Neuroendocrine Neoplasm"}
@@ -107,6 +108,9 @@ MORE_NAMES = {
     "Borderline Epithelial Tumor of Ovary": ["borderline ovarian tumor"],
 }
 
+# Common names of no one type, each under a broader one.
+UNTYPED_NAMES = {"Sarcoma": ["anaplastic sarcoma"]}
+
 # Besides those that the CRF knows.
 MORE_ACRONYMS = _pairs(
     """MDS myelodysplastic syndrome; MPN myeloproliferative neoplasm; NET neuroendocrine tumor;
@@ -115,8 +119,14 @@ MORE_ACRONYMS = _pairs(
     RAEB refractory anemia with excess blasts; SLL small lymphocytic lymphoma;
     NPC nasopharyngeal carcinoma; OPSCC oropharyngeal squamous cell carcinoma;
     ATLL adult T-cell leukemia/lymphoma; APML acute promyelocytic leukemia;
-    ANLL acute myeloid leukemia; mHSPC metastatic hormone-sensitive prostate cancer"""
+    ANLL acute myeloid leukemia; mHSPC metastatic hormone-sensitive prostate cancer;
+    pNET pancreatic neuroendocrine tumor; cSCC cutaneous squamous cell carcinoma;
+    pRCC papillary renal cell carcinoma; chRCC chromophobe renal cell carcinoma;
+    sAML secondary acute myeloid leukemia; tAML therapy-related acute myeloid leukemia;
+    tMDS therapy-related myelodysplastic syndrome"""
 )
+# Advanced, early, metastatic, recurrent, unresectable. An acronym keeps its type after one.
+STAGE_PREFIXES = "aemru"
 # What is named after a tumor, and MeSH lacks or words otherwise.
 OTHER_NAMES = """
     The Cancer Genome Atlas; Cancer Cell Line Encyclopedia; Cancer Research UK;

@@ -6,8 +6,8 @@ or else becomes an entry of its own.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cache
 from itertools import chain
@@ -20,7 +20,13 @@ from scripts.shipped_tagger.acronyms import ACRONYMS
 from scripts.shipped_tagger.table import corrections
 from scripts.shipped_tagger.table.sources import NcitTerm, OncoTreeNode, OntologyClass, Sources
 
-ALL_ACRONYMS = ACRONYMS | corrections.MORE_ACRONYMS
+_LISTED_ACRONYMS = ACRONYMS | corrections.MORE_ACRONYMS
+ALL_ACRONYMS = {
+    f"{prefix}{short}": name
+    for short, name in _LISTED_ACRONYMS.items()
+    for prefix in corrections.STAGE_PREFIXES
+    if short[0].isupper()
+} | _LISTED_ACRONYMS
 _MONDO_NEOPLASM = "MONDO:0005070"
 # Besides the corpora's neoplasms: the myelodysplastic and myeloproliferative ones and MGUS, which
 # are outside C04; the neurofibromatoses; those of unknown primary; and smoldering myeloma. The
@@ -35,6 +41,7 @@ _NO_TUMOR_TYPE = re.compile(
 )
 _NARROWING = {"hereditary", "childhood", "adult", "congenital", "metastatic", "recurrent"}
 _ORGANS = {*ORGAN_OF.values(), "breast", "thyroid", "corpus"}
+_PARTS = {"head", "corpus", "tail"}
 _MALIGNANT = {"malignant", "cancer", "carcinoma"}
 _REMARK = re.compile(
     r"\s*\((?:disease|morphologic abnormality|disorder|qualifier value)\)|,? AJCC v.*"
@@ -59,6 +66,8 @@ class Rank(IntEnum):
     DOID_NAME = 3
     SYNONYM = 4
     MESH_TERM = 5
+    RELATED = 6
+    """Some tumor's name, but not this one's: it is looked for, and linked by its words."""
 
 
 @dataclass(eq=False)
@@ -77,7 +86,16 @@ class Entry:
 
     def add_names(self, rank: Rank, names: Iterable[str]) -> None:
         usable = (_REMARK.sub("", name) for name in names if not _NO_NAME.search(name))
-        self.names += ((rank, name) for name in usable)
+        for name in usable:
+            is_related = rank >= Rank.SYNONYM and self._is_only_related(name)
+            self.names.append((Rank.RELATED if is_related else rank, name))
+
+    def _is_only_related(self, name: str) -> bool:
+        own = set(words_of(self.name))
+        added = set(words_of(name)) - own
+        # "Pancreatic head cancer" must be what "pancreatic cancer" is.
+        is_of_a_part = added & _PARTS and (own & _ORGANS) - added - {"uterus"}
+        return bool(is_of_a_part) or name in corrections.WRONG_SYNONYMS
 
 
 @cache
@@ -144,6 +162,8 @@ class Merger:
         by_name = {entry.name: entry for entry in self.entries}
         for name, others in corrections.MORE_NAMES.items():
             by_name[name].add_names(Rank.PREFERRED, others)
+        for name, others in corrections.UNTYPED_NAMES.items():
+            by_name[name].add_names(Rank.RELATED, others)
         self._add_mesh(descriptors, sources.mesh)
 
     def _new(self, name: str, rank: Rank = Rank.PREFERRED) -> Entry:
@@ -304,6 +324,9 @@ class Merger:
 
     def _add_mesh(self, descriptors: list[Descriptor], mesh: Vocabulary) -> None:
         terms = {each.ui: [*dict.fromkeys(natural_names(each))] for each in descriptors}
+        owner_of = owners(self.entries)
+        related = {ui: self._other_classes(names, owner_of) for ui, names in terms.items()}
+        terms = {ui: [n for n in names if n not in related[ui]] for ui, names in terms.items()}
         ui_of = {key(name): ui for ui, names in terms.items() for name in names}
         headings = {key(names[0]): ui for ui, names in terms.items()}
         for entry in self.entries:
@@ -320,7 +343,7 @@ class Merger:
             )
             if entry.name not in corrections.NOT_IN_MESH:
                 entry.descriptor = next(filter(None, found), None)
-        owner_of, main = owners(self.entries), {}
+        main = {}
         for ui, names in terms.items():
             claimants = [each for name in names if (each := owner_of.get(key(name)))]
             plain = [each for each in claimants if not each.descriptor and is_plain(each)]
@@ -336,14 +359,41 @@ class Merger:
             entry = next(fitting, None) or self._new(names[0], Rank.MESH_TERM)
             entry.descriptor, main[ui] = ui, entry
             is_narrower = plain and len(words_of(names[0])) > 1
+            entry.add_names(Rank.RELATED, related[ui])
             entry.add_names(Rank.DISTINCT_MESH_TERM if is_narrower else Rank.MESH_TERM, names)
-            owner = owner_of.get(key(names[0]))
-            if owner and owner is not entry and _is_a_kind_of(owner, names[0]):
-                entry.add_names(Rank.DISTINCT_MESH_TERM, names[:1])
-                owner.parents.append(entry)
+            if owner := owner_of.get(key(names[0])):
+                is_anywhere = _has_other_sites(owner, names[0], owner_of)
+                if is_anywhere and owner is entry:
+                    entry = main[ui] = self._new(names[0], Rank.MESH_TERM)
+                    entry.descriptor = ui
+                if owner is not entry and (is_anywhere or _is_a_kind_of(owner, names[0])):
+                    entry.add_names(Rank.DISTINCT_MESH_TERM, names[:1])
+                    owner.parents.append(entry)
+            self._add_old_names(ui, names, owner_of)
         for ui, entry in main.items():
             if not entry.parents:
                 entry.parents += (main[each] for each in mesh.parents(ui) if each in main)
+
+    def _other_classes(self, terms: list[str], known: Container[str]) -> list[str]:
+        """MeSH files "nonmedullary thyroid cancer" under the commonest kind, the papillary."""
+        denials = {word for term in terms[1:] for word in words_of(term) if word.startswith("non")}
+        classes = {
+            word
+            for word in denials.difference(words_of(terms[0]))
+            if any(word in words_of(each.name) for each in self.entries)
+        }
+        return [t for t in terms if key(t) not in known and not classes.isdisjoint(words_of(t))]
+
+    def _add_old_names(self, ui: str, terms: list[str], owner_of: dict[str, Entry]) -> None:
+        """An "islet cell tumor" has the codes of today's name, and still its own descriptor."""
+        twins: dict[Entry, Entry] = {}
+        for term in terms:
+            if (owner := owner_of.get(key(term))) and owner.name in corrections.NOT_IN_MESH:
+                twin = replace(owner, name=term.removesuffix("s"), names=[], parents=[owner])
+                twin = twins.setdefault(owner, twin)
+                twin.descriptor = ui
+                twin.add_names(Rank.DISTINCT_MESH_TERM, [term])
+        self.entries += twins.values()
 
 
 def is_plain(entry: Entry) -> bool:
@@ -354,11 +404,20 @@ def is_plain(entry: Entry) -> bool:
 def _is_a_kind_of(entry: Entry, heading: str) -> bool:
     """The ontologies list "neuroectodermal tumor" as a synonym of the primitive one.
 
-    A bare "nevus" keeps the melanocytic one's codes, since most names that hold it are of that.
+    In a longer name, "nevus" is mostly the melanocytic one, which so keeps the word.
     """
     words = set(words_of(heading))
     is_curated = any(r <= Rank.NCIT_SYNONYM and key(n) == key(heading) for r, n in entry.names)
     return not is_curated and len(words) > 1 and words < set(words_of(entry.name))
+
+
+def _has_other_sites(owner: Entry, heading: str, owner_of: dict[str, Entry]) -> bool:
+    """To NCIt a "medullary carcinoma" is the thyroid's, though the breast has one too."""
+    words = set(words_of(heading))
+    site = set(words_of(owner.name)) ^ words
+    if len(site) != 1 or not site <= _ORGANS or not _ORGANS.isdisjoint(words):
+        return False
+    return any(key_of([*words, organ]) in owner_of for organ in _ORGANS - site)
 
 
 def _is_only_a_part(entry: Entry, heading: str) -> bool:
@@ -396,8 +455,6 @@ def _safe_synonyms(term: OntologyClass) -> Iterator[str]:
     """The ontologies mix exact synonyms with related ones, such as "bone marrow fibrosis"."""
     own = set(words_of(term.name))
     for synonym in term.synonyms:
-        if synonym in corrections.WRONG_SYNONYMS:
-            continue
         words = set(words_of(synonym))
         # "Lung tumor" is listed under lung cancer, and must not become malignant.
         if "tumor" in words and words.isdisjoint(_MALIGNANT) and not own.isdisjoint(_MALIGNANT):

@@ -12,6 +12,7 @@ from meshstream.malignancy_tagger.concepts.centrality import RULE, Centrality
 from meshstream.malignancy_tagger.concepts.edition import later_descriptors
 from meshstream.malignancy_tagger.concepts.linking import Linker
 from meshstream.malignancy_tagger.concepts.name_words import key_of
+from meshstream.malignancy_tagger.concepts.placing import Placer
 from meshstream.malignancy_tagger.concepts.senses import Senses
 from meshstream.malignancy_tagger.finding.abbreviations import MAX_NAME_CHARACTERS, Mention
 from meshstream.malignancy_tagger.model import TaggerModel
@@ -40,6 +41,7 @@ class Describer:
         self._entity_type = MALIGNANCY if model.entity_type == MALIGNANCY else model.entity_type
         self._linker = linker
         self._later_descriptors = later_descriptors(links, linker)
+        self._placer = Placer(linker)
         self._centrality = Centrality(linker.table)
         self._identify = lru_cache(maxsize=1 << 14)(self._look_up)
 
@@ -75,7 +77,7 @@ class Describer:
         ]
 
     def _identities(self, citation: Citation, mentions: Sequence[Mention]) -> list[_Identity]:
-        senses = Senses(citation)
+        senses = Senses(citation, [each.name for each in mentions], self._placer)
         return [
             self._identify(
                 senses.resolved(name[-MAX_NAME_CHARACTERS:]),

@@ -26,6 +26,8 @@ _ORGAN_WORDS = tuple(ORGAN_OF)
 GENERAL_DESCRIPTORS = {"D009369", "D002277"}
 # The sites that MeSH has no neoplasms of, with those that NLM's indexers file them under.
 INDEXED_AS = {"gastresophageal": ("esophagus", "stomach"), "ampulla": ("common bileduct",)}
+# These are found all over the body.
+_TISSUES = {"skin", "bone", "softtissue", "nervesheath", "nerve", "hematologic"}
 _SIZE = re.compile(r"(?:small|large|giant) (\w+) cell", re.I)
 _TWO_SITES = re.compile(r"(\w+)-(\w+)(?= (?:cancer|carcinoma|tumo))", re.I)
 
@@ -56,6 +58,10 @@ class Linker:
         """Whether it says only where a tumor is: "hepatic", "uterine cervix"."""
         words = self.words(text)
         return bool(words) and self._sites.issuperset(words)
+
+    def organs(self, words: Iterable[str]) -> frozenset[str]:
+        """The sites among the words that rule out another site."""
+        return self._sites.intersection(words) - _TISSUES
 
     def is_in_a_name(self, word: str) -> bool:
         """Whether it may narrow a type: "serous" and "mutant" may, and "with" may not."""
@@ -156,8 +162,21 @@ class Linker:
             if is_too_broad or (shared and set(own).isdisjoint(bag)):
                 continue
             uis = self.table.types[row].mesh_uis
+            if self._sites.isdisjoint(bag) and self._is_elsewhere(row, left_out):
+                # A word of its own, such as "myelolipoma", still says more than any site's type.
+                if len(bag) > 1:
+                    continue
+                uis = tuple(ui for ui in uis if not self.table.is_site(ui))
             return Link(row, self.indexed(words, uis) if left_out else uis)
         return None
+
+    def _is_elsewhere(self, row: int, words: list[str]) -> bool:
+        """A "secretory carcinoma" is the breast's, and a "parotid secretory carcinoma" is not."""
+        named, own = self.organs(words), self.organs(self.words(self.table.types[row].name))
+        if not named or not own or named & own:
+            return False
+        around = {self.table.keys.get(key_of([organ, "tumor"])) for organ in named}
+        return around.isdisjoint(ancestors(self.table.types, row))
 
     def _reworded(self, words: list[str], matches: list[Match], is_whole: bool) -> int | None:
         """A list's item may have borrowed too much, so only the surer ways are tried on it."""

@@ -65,7 +65,7 @@ _PHRASES = _table(
     unknown primary, unknown origin; gastrointestinal = digestive system, digestive; ebv = epstein
     barr virus; carcinoid = carcinoid tumor; hodgkin lymphoma = hodgkin disease; therapy associated
     = treatment associated; gastroesophageal junction = ge junction, eg junction, gej; grade = who
-    grade"""
+    grade; philadelphia = philadelphia chromosome, ph chromosome, ph"""
 )
 PHRASE_WORDS = frozenset(" ".join(_PHRASES).split())
 """These are in names, though no key may have them: the "GE" of "GE junction"."""

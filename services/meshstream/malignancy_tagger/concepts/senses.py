@@ -1,8 +1,10 @@
 """Names that mean another organ's tumor in some texts."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
+from meshstream.malignancy_tagger.concepts.placing import Placer
 from meshstream_shared.records import Citation
 
 _CERVICAL = re.compile(
@@ -18,7 +20,8 @@ _PANCREAS = {"pancreatic ": "pancrea"}
 # For a name with no site: what to put before it, by the words of the paper. The first wins a tie.
 _ORGANS_OF = {
     re.compile(r"(?:invasive |infiltrating )?duct(?:al)? (?:adeno)?carcinomas?", re.IGNORECASE): {
-        "": "breast|mammar|mastect",
+        "": "(?!)",  # No organ, if the paper names none
+        "breast ": "breast|mammar|mastect",
         **_PANCREAS,
         "prostate ": "prostat",
         "salivary ": "salivary|parotid",
@@ -33,15 +36,23 @@ _ORGANS_OF = {
 class Senses:
     """What one citation means by such names."""
 
-    def __init__(self, citation: Citation) -> None:
+    def __init__(self, citation: Citation, names: Sequence[str], placer: Placer) -> None:
+        """`names` are those of all its mentions."""
         self._citation = citation
+        self._names = names
+        self._placer = placer
+        self._placed: dict[str, str] = {}
         self._organs: dict[re.Pattern[str], str] = {}
 
     def resolved(self, name: str) -> str:
-        """To the table, a bare "ductal carcinoma" is the breast's, and "cervical" the uterus's."""
+        """A bare "ductal carcinoma" is in the paper's organ, and "cervical" may be the neck."""
         for siteless in _ORGANS_OF:
             if siteless.fullmatch(name):
                 return self._organ_of(siteless) + name
+        if self._placer.usual_organs(name):
+            if name not in self._placed:
+                self._placed[name] = self._placer.placed(name, self._named_organs)
+            return self._placed[name]
         if "ervical" not in name.lower() or not self._is_about_the_neck:
             return name
         return _CERVICAL.sub("nuchal ", name)  # A site that no type has
@@ -55,6 +66,11 @@ class Senses:
     @cached_property
     def _text(self) -> str:
         return f"{self._citation.title} {self._citation.abstract}".lower()
+
+    @cached_property
+    def _named_organs(self) -> dict[str, set[str]]:
+        text = _CERVICAL.sub("", self._text) if self._is_about_the_neck else self._text
+        return self._placer.organs_in(text, self._names)
 
     @cached_property
     def _is_about_the_neck(self) -> bool:

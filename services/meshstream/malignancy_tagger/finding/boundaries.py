@@ -92,7 +92,7 @@ class Boundaries:
         """Back over the words that make it a narrower type, in an order that the table lacks."""
         words, start = passage.written, first
         for at in range(first - 1, max(first - _MAX_MODIFIER_TOKENS, earliest) - 1, -1):
-            if words[at] == "-":
+            if words[at] == "-" or _is_a_markers_sign(words, at):
                 continue
             if not may_narrow(passage.stems[at], self._is_modifier):
                 break
@@ -166,6 +166,12 @@ class Boundaries:
 
     def _ends_phrase(self, forms: Sequence[str], at: int, limit: int) -> bool:
         return at == len(forms) or (at < limit and not is_content_word(forms[at]))
+
+
+def _is_a_markers_sign(words: Sequence[str], at: int) -> bool:
+    """It narrows a type only with the symbol before it: "Ph+", "HER2-positive"."""
+    is_sign = words[at] in ("+", "positive", "negative")
+    return is_sign and not "".join(words[max(at - 2, 0) : at]).islower()
 
 
 def may_narrow(form: str, is_in_a_name: Callable[[str], bool]) -> bool:

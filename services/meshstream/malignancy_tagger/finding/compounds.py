@@ -69,5 +69,5 @@ class Compounds:
     def _are_modifiers(self, words: str) -> bool:
         if words[:1].isalnum() and words[-1:].isalpha() and self._linker.is_site(words):
             return True
-        forms = [form for form in stems(words) if form != "-"]
+        forms = [form for form in stems(words) if form not in ("-", "+", "positive", "negative")]
         return bool(forms) and all(may_narrow(form, self._linker.is_in_a_name) for form in forms)

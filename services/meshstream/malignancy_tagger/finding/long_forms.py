@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from meshstream.malignancy_tagger.concepts.linking import Linker
 from meshstream.malignancy_tagger.finding.abbreviations import Expansion, Mention
+from meshstream.malignancy_tagger.finding.names import NameFinder
 from meshstream.malignancy_tagger.terminology import QUALIFIERS, is_head
 from meshstream.malignancy_tagger.words import acronym, stem, stems
 from meshstream_shared.text.abbreviations import (
@@ -34,7 +35,8 @@ _NEXT_ITEM = re.compile(r"(?:,? (?:and|or)|,) (?:of )?(?:the )?(\w+)")
 
 
 class LongForms:
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: Linker, names: NameFinder) -> None:
+        self._names = names
         self._is_site = text_cache(linker.is_site)
         self._type_of = text_cache(linker.wholly)
         self._names_a_tumor = text_cache(
@@ -86,6 +88,9 @@ class LongForms:
         # "Breast cancer type 1 (BRCA1)" and "prostate cancer antigen 3 (PCA3)" are genes.
         if tumor.end < end and long_form[-1].isdigit() and short[-1].isdigit():
             return Expansion(long_form, 0.0, text[tumor.start : end].lower())
+        # So is the "retinoblastoma (Rb) protein".
+        if self._names.begins_another_name(long_form, text, end):
+            return Expansion(long_form, 0.0, f"{text[tumor.start : end]} ({short})".lower())
         # In "central nervous system tumor (CNS)", it stands for the site.
         if _ENDS_IN_TUMOR.search(long_form) and not _HAS_TUMOR.search(singular(short)):
             return Expansion(long_form, 0.0)

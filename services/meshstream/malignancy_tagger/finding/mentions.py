@@ -36,7 +36,7 @@ class MentionFinder:
         self._names = NameFinder(linker.table)
         self._filter = SentenceFilter(linker.table.keywords, linker.table.acronyms)
         self._boundaries = Boundaries(linker)
-        self._long_forms = LongForms(linker)
+        self._long_forms = LongForms(linker, self._names)
         self._compounds = Compounds(linker)
 
     def find(self, citations: Sequence[Citation]) -> list[list[Mention]]:
@@ -103,6 +103,8 @@ class MentionFinder:
         for field in TEXT_FIELDS:
             text = citation.text_of(field)
             own = with_abbreviations(field, text, found[field], expansions)
+            if expansions and self._model.finds_neoplasms:
+                own = [each for each in own if not self._is_in_another_name(text, each)]
             is_compound = expansions and self._model.guided
             mentions += self._compounds.completed(text, own, expansions) if is_compound else own
         if not self._model.guided:
@@ -111,12 +113,23 @@ class MentionFinder:
             return []
         return _with_their_tumors(citation, mentions)
 
+    def _is_in_another_name(self, text: str, mention: Mention) -> bool:
+        """The "RB gene" is no more a tumor than the "retinoblastoma gene" is."""
+        is_abbreviated = mention.name != text[mention.start : mention.end]
+        return is_abbreviated and self._names.begins_another_name(mention.name, text, mention.end)
+
+    def _is_short(self, word: str) -> bool:
+        """A small letter before it, as in "rGBM", makes it no surer, unless "mCRC" is listed."""
+        word = word.removesuffix("s")
+        is_listed = self._linker.table.acronyms.get(word, "").startswith("metastatic")
+        has_prefix = word[:1].islower() and word[1:2].isupper() and not is_listed
+        return len(word) - has_prefix <= _MAX_AMBIGUOUS_LETTERS
+
     def _is_ambiguous(self, mention: Mention) -> bool:
         """Whether only a short acronym makes it a tumor: "anti-GBM", but not "childhood ALL"."""
         words = tokens(mention.name)
         own = [word for word in words if self._names.is_tumor_word(word)]
-        are_short = all(len(word.removesuffix("s")) <= _MAX_AMBIGUOUS_LETTERS for word in own)
-        if not own or not are_short:
+        if not own or not all(map(self._is_short, own)):
             return False
         return len(words) == 1 or self._linker.exactly(mention.name) is None
 

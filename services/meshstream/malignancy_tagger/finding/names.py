@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from meshstream.malignancy_tagger.concepts.table import TumorTable
 from meshstream.malignancy_tagger.terminology import IGNORED_STEMS, is_head
-from meshstream.malignancy_tagger.words import Passage, stem
+from meshstream.malignancy_tagger.words import Passage, stem, stems
 from meshstream_shared.text.caching import text_cache
 
 # Words that the corpora sometimes count as mentions, though they name no tumor by themselves.
 _RELATED = re.compile(r"^(?:tumor|leukemi)|(?:carcino|onco)genesis")
 _PROCESSES = ("carcinogenesis", "tumorigenesis")
 _MAX_TOKENS_BEFORE_CLUE = 20
+_NEXT_WORDS = re.compile(r"(?: \(\w+\))?((?:[ -]\w+){1,3})")
 _UNITS = re.compile(
     r"[.%/]|(?:year|yr|month|mo|week|wk|day|hour|h|time|fold|[cm]m|mg|patient|case|of|to|out)$"
 )
@@ -54,6 +55,15 @@ class NameFinder:
         found = [name for first in self._starts(passage) for name in self._from(forms, first)]
         others = [each for each in found if not each.is_tumor and _is_whole(forms, each)]
         return [*_disjoint([each for each in found if each.is_tumor]), *others]
+
+    def begins_another_name(self, name: str, text: str, end: int) -> bool:
+        """Whether a tumor's name and the text's words after `end` name, say, a protein."""
+        if not (following := _NEXT_WORDS.match(text, end)):
+            return False
+        own = stems(name)
+        forms = [*own, *stems(following[1])]
+        others = (each for each in self._from(forms, 0) if not each.is_tumor)
+        return any(each.stop > len(own) and _is_whole(forms, each) for each in others)
 
     def _starts(self, passage: Passage) -> set[int]:
         """Every name has a word for a tumor or a keyword, and only the table's words before it."""
