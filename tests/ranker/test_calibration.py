@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from meshstream.ranker.calibration import fit_calibrator
+from meshstream.ranker.calibration import fit_calibrator, ideal_threshold
 from meshstream.ranker.calibrator import Calibrator, sigmoid
 from meshstream.ranker.candidates import Candidates
 from meshstream.ranker.examples import Examples
@@ -38,3 +38,23 @@ def test_fitting_recovers_the_true_probabilities_and_the_best_threshold():
     # For true probabilities, the best threshold is half the best F (Lipton et al. 2014).
     micro_f = examples.micro_f(calibrator.probabilities(scores) >= calibrator.threshold)
     assert calibrator.threshold == pytest.approx(micro_f / 2, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_few_labels_give_about_the_threshold_that_many_do(seed):
+    def threshold(items):
+        rng = np.random.default_rng(seed)
+        probabilities = sigmoid(rng.normal(-8, 4, items))
+        right = rng.random(items) < probabilities
+
+        def micro_f(cut):
+            chosen = probabilities >= cut
+            return 2 * (chosen & right).sum() / (chosen.sum() + right.sum())
+
+        return ideal_threshold(micro_f)
+
+    assert threshold(5_000) == pytest.approx(threshold(100_000), abs=0.045)
+
+
+def test_an_aspect_that_gets_nothing_right_does_not_show_everything():
+    assert ideal_threshold(lambda _: 0.0) > 0

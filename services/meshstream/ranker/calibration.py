@@ -13,6 +13,7 @@ from meshstream.ranker.examples import Examples
 
 # Probabilities are fitted where they are read: near the top of each list.
 _CALIBRATED_RANKS = 30
+_THRESHOLDS = np.arange(1, 100) / 100
 # scikit-learn 1.10, which needs Python 3.12, replaces C by its inverse, alpha.
 _WEAK_PENALTY = {"alpha": 0.01} if "alpha" in LogisticRegression().get_params() else {"C": 100}
 
@@ -30,15 +31,22 @@ def fit_calibrator(validation: Examples, scores: NDArray[Any], method: CutMethod
         return calibrator
     probabilities = calibrator.probabilities(scores)
     allowed = calibrator.chosen(validation.candidates, probabilities, validation.heading_counts)
-    threshold = best_threshold(lambda each: validation.micro_f(allowed & (probabilities >= each)))
+    threshold = _best_threshold(lambda each: validation.micro_f(allowed & (probabilities >= each)))
     return replace(calibrator, threshold=threshold)
 
 
-def best_threshold(micro_f: Callable[[float], float]) -> float:
-    thresholds = np.arange(1, 100) / 100
+def _best_threshold(micro_f: Callable[[float], float]) -> float:
     # The curve is flat at its top, so the best stretch generalises better than the best point.
-    smoothed = np.convolve([micro_f(each) for each in thresholds], [1, 2, 3, 2, 1], mode="same")
-    return float(thresholds[smoothed.argmax()])
+    smoothed = np.convolve([micro_f(each) for each in _THRESHOLDS], [1, 2, 3, 2, 1], mode="same")
+    return float(_THRESHOLDS[smoothed.argmax()])
+
+
+def ideal_threshold(micro_f: Callable[[float], float]) -> float:
+    """Half the best micro-F, which is where true probabilities are best cut (Lipton et al. 2014).
+
+    With a few hundred labels, the curve's height is far surer than the place of its peak.
+    """
+    return max(round(max(map(micro_f, _THRESHOLDS)) / 2, 2), float(_THRESHOLDS[0]))
 
 
 def platt(scores: NDArray[Any], labels: NDArray[np.bool_]) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from meshstream.ranker.aspects.answers import Answer
 from meshstream.ranker.aspects.classifier import A, AspectLayout, Classifier, Labels
 from meshstream.ranker.aspects.shortlist import Items, Shortlist
 from meshstream.ranker.boosting import Rows, boost
-from meshstream.ranker.calibration import best_threshold, platt
+from meshstream.ranker.calibration import ideal_threshold, platt
 from meshstream.ranker.calibrator import Calibrator
 from meshstream.ranker.models import table_of
 from meshstream_shared.records import Citation
@@ -98,7 +98,7 @@ class AspectTrainer(Generic[A]):
             chosen = own * of_chosen.weights >= threshold
             return float(2 * (chosen & of_chosen.labels).sum() / max(1, chosen.sum() + self._gold))
 
-        threshold = best_threshold(micro_f)
+        threshold = ideal_threshold(micro_f)
         layout = AspectLayout(self._names, Calibrator(*sigmoid, threshold=threshold))
         classifier = Classifier(self._serving, Labels.packed(self._labels), forest, layout)
         return Trained(classifier, micro_f(threshold))
