@@ -11,13 +11,13 @@ from meshstream.malignancy_tagger.description import MAX_MENTIONS
 from meshstream.serving import wire
 from meshstream.serving.packing import unpack_work
 from meshstream.steps import STEPS
-from meshstream.tokenizer.forms import WORD, form_of
 from meshstream.tokenizer.stage import MAX_MATCHES
 from meshstream_shared import intake
 from meshstream_shared.formats.reading import read_stream
 from meshstream_shared.mesh.check_tags import AGED
 from meshstream_shared.records import ANSWER_FIELDS, Citation
 from meshstream_shared.streaming.topics import ENRICHED
+from meshstream_shared.text.forms import WORD, form_of
 from meshstream_shared.work import MATCH, Work
 from tests.support import corpus
 from tests.support.worst_texts import LARGEST_FIELDS, WORST_TEXTS, longest

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from meshstream.svm_scorer import SvmScorer
 from meshstream.svm_scorer.explanation import contributions
-from meshstream.tokenizer.forms import STOP_WORDS, form_of
 from meshstream.tokenizer.offsets import offsets_of
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.records import TEXT_FIELDS, Span
 from meshstream_shared.text.caching import text_cache
+from meshstream_shared.text.forms import STOP_WORDS, form_of
 from meshstream_shared.work import Work
 
 STRONGEST_WORDS = 5

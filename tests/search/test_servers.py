@@ -157,6 +157,13 @@ def test_an_index_of_release_0_1_is_searched_with_its_own_terms(options, neighbo
     assert neighbors(options, {"title": "Podagra type 2"})[0].ids == ["9001"]
 
 
+def test_a_title_in_capitals_is_no_neighbor_of_itself_in_an_older_index(options, neighbors):
+    shouted = {"title": "PODAGRA IN MICE"}
+    held = map(to_record, [GOUT | shouted | {"pmid": "9002"}, GOUT])
+    build_index(connect(options), held, Changes(corpus.VOCABULARY, "light-stems"))
+    assert neighbors(options, shouted)[0].ids == ["9001"]
+
+
 def test_a_failed_build_leaves_the_old_index_and_nothing_else(options):
     def interrupted():
         yield from corpus.citations(600)

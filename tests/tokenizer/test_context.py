@@ -12,7 +12,7 @@ from meshstream_shared.mesh.supplements import SupplementaryRecord
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import Citation
 from meshstream_shared.search.identity import fingerprints
-from meshstream_shared.search.term_schemes import CONVERSIONS, DESIGNATED_STEMS, LIGHT_STEMS
+from meshstream_shared.search.term_schemes import DESIGNATED_STEMS, LIGHT_STEMS, OLDER_TERMS
 from meshstream_shared.work import MATCH, Work
 
 NAMES = {
@@ -148,10 +148,9 @@ WORDS = st.sampled_from(
 
 
 @given(st.lists(WORDS | st.text(max_size=6)).map(" ".join))
-def test_the_newer_terms_give_the_older_ones_back(text):
-    newer, older = (Analyzer.of(VOCABULARY, each) for each in (DESIGNATED_STEMS, LIGHT_STEMS))
-    converted = CONVERSIONS[DESIGNATED_STEMS, LIGHT_STEMS](newer.terms(text))
-    assert converted == older.terms(newer.recased(text))
+def test_an_older_index_is_asked_for_the_terms_that_it_was_built_with(text):
+    older = Analyzer.of(VOCABULARY, LIGHT_STEMS)
+    assert OLDER_TERMS[DESIGNATED_STEMS, LIGHT_STEMS](text) == older.terms(text)
     assert older.recased(text) == text
 
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from meshstream.tokenizer import Tokenizer
 from meshstream.tokenizer.ages import age_groups_in
-from meshstream.tokenizer.forms import form_of
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
 from meshstream_shared.records import TEXT_FIELDS, Citation
+from meshstream_shared.text.forms import form_of
 from meshstream_shared.work import MATCH, Work
 
 VOCABULARY = Vocabulary(

@@ -16,7 +16,7 @@ from meshstream_shared.errors import OutageError
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.runtime.batching import batched
 from meshstream_shared.search.stage import Searcher
-from meshstream_shared.search.term_schemes import CONVERSIONS
+from meshstream_shared.search.term_schemes import OLDER_TERMS
 from meshstream_shared.work import Neighborhood, Work
 
 # As in the embedded index, the heaviest terms nominate a shortlist and the whole query scores it.
@@ -67,7 +67,7 @@ class RemoteIndex:
 
     def _adopt(self, scheme: str) -> None:
         """An older index is searched with the terms that it was built with."""
-        if scheme != self._term_scheme and (self._term_scheme, scheme) not in CONVERSIONS:
+        if scheme != self._term_scheme and (self._term_scheme, scheme) not in OLDER_TERMS:
             # An outage, since no record is to blame.
             raise OutageError(
                 f"The index `{self._server.alias}` on {self._server.url} holds terms of the scheme "
@@ -77,10 +77,12 @@ class RemoteIndex:
         self._index_scheme = scheme
 
     def _replies(self, batch: Sequence[Work], count: int) -> list[dict[str, Any]]:
-        if convert := CONVERSIONS.get((self._term_scheme, self._index_scheme)):
+        if terms := OLDER_TERMS.get((self._term_scheme, self._index_scheme)):
             batch = [
                 replace(
-                    w, title_terms=convert(w.title_terms), abstract_terms=convert(w.abstract_terms)
+                    w,
+                    title_terms=terms(w.citation.title),
+                    abstract_terms=terms(w.citation.abstract),
                 )
                 for w in batch
             ]

@@ -9,9 +9,9 @@ from meshstream.tokenizer.designators import (
     designated_terms,
     in_other_numerals,
 )
-from meshstream.tokenizer.forms import STOP_WORDS, form_of, term_of, terms_among, words_in
 from meshstream_shared.mesh.vocabulary import Vocabulary
 from meshstream_shared.search.term_schemes import DESIGNATED_STEMS, LIGHT_STEMS
+from meshstream_shared.text.forms import STOP_WORDS, form_of, term_of, terms_among, words_in
 
 _LONGEST_SYMBOL = 5
 # A title in capitals has none, though it may keep the small letters of mRNA, Ca or TGF-β.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meshstream.tokenizer.forms import STOP_WORDS, WORD, form_of, forms_in
 from meshstream.tokenizer.phrases import Phrases
 from meshstream_shared.arrays.lexicon import Tokens
+from meshstream_shared.text.forms import STOP_WORDS, WORD, form_of, forms_in
 from meshstream_shared.work import MATCH, MatchKind
 
 _DESIGNATOR = r"(?:[IVX]{1,4}|[A-Z]|\d{1,2})\b"

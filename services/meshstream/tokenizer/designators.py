@@ -3,8 +3,8 @@
 from itertools import compress, count
 from operator import itemgetter
 
-from meshstream.tokenizer.forms import STOP_WORDS, term_of
 from meshstream_shared.text.caching import text_cache
+from meshstream_shared.text.forms import STOP_WORDS, term_of
 
 _ARABIC = {
     roman: str(number)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from meshstream.tokenizer.forms import WORD
 from meshstream.tokenizer.schemes import BREAK_POINTS
+from meshstream_shared.text.forms import WORD
 
 # The schemes that cut up the lower-cased text, and the characters that each deletes beforehand.
 # Any other gives one form for each match of WORD.

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshstream.tokenizer.analyzer import Analyzer
-from meshstream.tokenizer.forms import STOP_WORDS
 from meshstream_shared.arrays.lexicon import Lexicon, Tokens
 from meshstream_shared.arrays.sieve import Sieve
 from meshstream_shared.mesh.vocabulary import Descriptor, Vocabulary
+from meshstream_shared.text.forms import STOP_WORDS
 from meshstream_shared.work import MatchKind
 
 MAX_WORDS = 8

@@ -10,7 +10,6 @@ from meshstream.tokenizer.ages import age_groups_in
 from meshstream.tokenizer.analyzer import TERM_SCHEMES, Analyzer
 from meshstream.tokenizer.concepts import ConceptPhrases
 from meshstream.tokenizer.context import inside_proper_names, listed_twins
-from meshstream.tokenizer.forms import words_in
 from meshstream.tokenizer.matcher import Runs, Words, find_phrases
 from meshstream.tokenizer.phrases import Phrases, names_of
 from meshstream.tokenizer.schemes import NORMALIZED, SCHEMES
@@ -24,6 +23,7 @@ from meshstream_shared.records import TEXT_FIELDS
 from meshstream_shared.runtime.batching import batched_by_size
 from meshstream_shared.search.term_schemes import LIGHT_STEMS
 from meshstream_shared.settings import Settings
+from meshstream_shared.text.forms import words_in
 from meshstream_shared.text.occurrences import distinct_first
 from meshstream_shared.work import MATCH, MatchKind, Work, pack
 
