@@ -194,7 +194,7 @@ def _add_parents(linker: Linker, entries: Sequence[Entry]) -> None:
             own = words_of(re.split(r" (?:with|arising|ex) ", entry.name, flags=re.I)[0])
             named = [each for each, bag in linker.matcher.matches(own) if _is_implied(bag, own)]
             is_only_in_mesh = entry.descriptor and not (entry.mondo or entry.ncit)
-            if is_only_in_mesh and set(own).isdisjoint(linker.table.sites):
+            if is_only_in_mesh and linker.sites.isdisjoint(own):
                 # MeSH's siteless headings are in no organ, and its lists are none of their items.
                 named = [
                     each
@@ -211,8 +211,7 @@ def _file_cancers_by_site(table: TumorTable) -> None:
     for row, tumor in enumerate(table.types):
         sites = [word for word in words_of(tumor.name) if word in table.sites]
         organs = [organ for site in sites for organ in INDEXED_AS.get(site, ())]
-        is_only_in_mesh = tumor.named_in_mesh and not (tumor.mondo or tumor.ncit)
-        if tumor.behavior != "malignant" or not (organs or is_only_in_mesh):
+        if tumor.behavior != "malignant" or not (organs or tumor.is_only_in_mesh):
             continue
         for organ in organs or sites:
             parent = table.keys.get(key_of([*organ.split(), "cancer"]), row)

@@ -22,7 +22,6 @@ _GENE_PRODUCT = re.compile(
     r"(.*?)( protein| long non-?coding RNA|(?<=transcript \d)), [A-Za-z. ]+$"
 )
 _PROTEIN = re.compile(r" (?:factor|kinase|oncogene|protein|receptor)(?:[ -]\d+)?$")
-_NEOPLASMS = "D009369"
 _SYNDROME = re.compile(r".* syndromes?|multiple endocrine .*", re.IGNORECASE)
 # Text that has these is about the tumor: "melanoma antigen", "the retinoblastoma gene".
 _ABOUT_THE_TUMOR = {
@@ -59,7 +58,7 @@ def _syndromes(mesh: Vocabulary, linker: Linker) -> Iterator[str]:
     for name in filter(_SYNDROME.fullmatch, names):
         # To MeSH, the dysplastic nevus and its syndrome are one.
         row = linker.exactly(name.removesuffix(" Syndrome"))
-        if row is not None and mesh[linker.table.types[row].mesh or _NEOPLASMS].name == name:
+        if row is not None and (ui := linker.table.types[row].mesh) and mesh[ui].name == name:
             continue
         # The corpora count a syndrome that is named after a cancer as that cancer.
         if has_head(name) and "cancer" not in linker.words(name) and linker.exactly(name) is None:

@@ -19,6 +19,7 @@ from meshstream.malignancy_tagger.concepts.word_kinds import (
 from meshstream.malignancy_tagger.lexicon import phrase
 from meshstream.malignancy_tagger.terminology import ORGAN_OF, QUALIFIERS
 from meshstream.malignancy_tagger.words import stems
+from meshstream_shared.text.caching import text_cache
 
 _BOTH_BEHAVIORS = re.compile(r"benign (?:and|or) malignant|malignant (?:and|or) benign", re.I)
 _QUALIFIED = re.compile(rf"(?:(?:{'|'.join(sorted(QUALIFIERS))})[ -])+", re.I)
@@ -45,25 +46,28 @@ class Linker:
     def __init__(self, table: TumorTable) -> None:
         self.table = table
         self.matcher = Matcher(table)
-        self._sites = frozenset(table.sites)
+        self.sites = frozenset(table.sites)
         self._vocabulary = frozenset(" ".join(table.keys).split())
         self.general_rows = frozenset(table.keys[key] for key in ("tumor", "cancer"))
         self._reworder = Reworder(table, self.general_rows)
         self._speller = Speller({*" ".join(table.phrases).split(), *self._vocabulary})
+        self.is_site = text_cache(self._is_site)
+        self.is_in_a_name = text_cache(self._is_in_a_name)
+        self.wholly = text_cache(self._wholly)
 
     def words(self, name: str) -> list[str]:
         return name_words(name, self.table.acronyms)
 
-    def is_site(self, text: str) -> bool:
+    def _is_site(self, text: str) -> bool:
         """Whether it says only where a tumor is: "hepatic", "uterine cervix"."""
         words = self.words(text)
-        return bool(words) and self._sites.issuperset(words)
+        return bool(words) and self.sites.issuperset(words)
 
     def organs(self, words: Iterable[str]) -> frozenset[str]:
         """The sites among the words that rule out another site."""
-        return self._sites.intersection(words) - _TISSUES
+        return self.sites.intersection(words) - _TISSUES
 
-    def is_in_a_name(self, word: str) -> bool:
+    def _is_in_a_name(self, word: str) -> bool:
         """Whether it may narrow a type: "serous" and "mutant" may, and "with" may not."""
         words = self.words(word)
         is_known = all(each in self._vocabulary or each in PHRASE_WORDS for each in words)
@@ -73,7 +77,7 @@ class Linker:
         """The type that has this very name."""
         return self._named(name, self.words(name))
 
-    def wholly(self, name: str) -> int | None:
+    def _wholly(self, name: str) -> int | None:
         """The type that has this name, or one with a near synonym in it."""
         words = self.words(name)
         row = self.table.keys.get(key_of(words))
@@ -98,7 +102,7 @@ class Linker:
         # "Breast-ovarian cancer" is a list, and "bladder-neck cancer" is not.
         pair = _TWO_SITES.search(name)
         organs = [self.words(each) for each in pair.groups()] if pair else [[]]
-        are_organs = all(each and each[0] in self._sites - PARTS for each in organs)
+        are_organs = all(each and each[0] in self.sites - PARTS for each in organs)
         is_list = are_organs and self.wholly(name) is None
         return _TWO_SITES.sub(r"\1 and \2", name) if is_list else name
 
@@ -107,7 +111,7 @@ class Linker:
         if (row := self._named(name, words)) is not None:
             return [self._link_to(row)]
         is_one = self._holds_its_conjunction(words)
-        items = [(words, [])] if is_one else items_of(words, self._sites)
+        items = [(words, [])] if is_one else items_of(words, self.sites)
         links = (self._link(own, shared) for own, shared in items)
         distinct = {link.row: link for link in links if link}
         # "Lung and other cancers" names one type.
@@ -116,8 +120,8 @@ class Linker:
 
     def indexed(self, words: Sequence[str], known: Iterable[str] = ()) -> tuple[str, ...]:
         """The `known` descriptors and those for the words' histology and site, narrowest only."""
-        sites = [word for word in words if word in self._sites]
-        histology = [word for word in words if word not in self._sites]
+        sites = [word for word in words if word in self.sites]
+        histology = [word for word in words if word not in self.sites]
         uis = set(known)
         organs = (organ.split() for site in sites for organ in INDEXED_AS.get(site, ()))
         for part in (words, histology, *([*each, "tumor"] for each in (sites, *organs))):
@@ -162,7 +166,7 @@ class Linker:
             if is_too_broad or (shared and set(own).isdisjoint(bag)):
                 continue
             uis = self.table.types[row].mesh_uis
-            if self._sites.isdisjoint(bag) and self._is_elsewhere(row, left_out):
+            if self.sites.isdisjoint(bag) and self._is_elsewhere(row, left_out):
                 # A word of its own, such as "myelolipoma", still says more than any site's type.
                 if len(bag) > 1:
                     continue
@@ -192,12 +196,12 @@ class Linker:
 
     def _may_tell_a_kind(self, word: str) -> bool:
         """Unlike "MCF-7" and "fatal", which are in no tumor's name and speak of no organ."""
-        is_site = word in self._sites or word.endswith(_ORGAN_WORDS)
+        is_site = word in self.sites or word.endswith(_ORGAN_WORDS)
         return is_site or word in self._vocabulary or can_be_head(word)
 
     def _holds_its_conjunction(self, words: list[str]) -> bool:
         """Whether the "and" is part of a name, as in "relapsed adult T-cell leukemia/lymphoma"."""
         if words.count(AND) != 1:
             return False
-        kinds = {word for word in words if can_be_head(word) or word in self._sites}
+        kinds = {word for word in words if can_be_head(word) or word in self.sites}
         return any({AND, *kinds} <= set(bag) for _, bag in self.matcher.matches(words))

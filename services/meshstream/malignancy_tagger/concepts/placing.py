@@ -11,7 +11,6 @@ from meshstream_shared.text.caching import text_cache
 class Placer:
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
-        self._sites = frozenset(linker.table.sites)
         self.usual_organs = text_cache(self._usual_organs)
 
     def organs_in(self, text: str, names: Iterable[str]) -> dict[str, set[str]]:
@@ -42,10 +41,10 @@ class Placer:
         A type that only MeSH has, as "medullary carcinoma", takes those of its descriptor's others.
         """
         linker, types = self._linker, self._linker.table.types
-        row = linker.exactly(name) if self._sites.isdisjoint(linker.words(name)) else None
+        row = linker.exactly(name) if linker.sites.isdisjoint(linker.words(name)) else None
         if row is None:
             return frozenset()
         kinds = [tumor := types[row]]
-        if tumor.named_in_mesh and not (tumor.ncit or tumor.mondo):
+        if tumor.is_only_in_mesh:
             kinds = [each for each in types if each.named_in_mesh and each.mesh == tumor.mesh]
         return linker.organs(word for each in kinds for word in linker.words(each.name))

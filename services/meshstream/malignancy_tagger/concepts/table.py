@@ -31,6 +31,10 @@ class TumorType(msgspec.Struct, array_like=True, gc=False):
     mesh_uis: tuple[str, ...] = ()
     """The descriptors for its site and its histology."""
 
+    @property
+    def is_only_in_mesh(self) -> bool:
+        return self.named_in_mesh and not (self.ncit or self.mondo)
+
 
 class TumorTable(msgspec.Struct, frozen=True, kw_only=True):
     """A phrase is a name's stems in order, and a key is its `name_words` in any order."""

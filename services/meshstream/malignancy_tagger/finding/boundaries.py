@@ -1,6 +1,6 @@
 """Where a tumor's name starts and ends, which the CRF misjudges in lists and long names."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from meshstream.malignancy_tagger.concepts.linking import Linker
@@ -8,7 +8,6 @@ from meshstream.malignancy_tagger.crf import TaggedSpan
 from meshstream.malignancy_tagger.finding.names import Name
 from meshstream.malignancy_tagger.terminology import CONNECTORS, GENERAL_HEADS, QUALIFIERS, is_head
 from meshstream.malignancy_tagger.words import FUNCTION_WORDS, Passage, is_content_word
-from meshstream_shared.text.caching import text_cache
 
 NAME_SCORE = 0.9
 """For a name of the table that the CRF passed over."""
@@ -29,9 +28,6 @@ class Boundaries:
 
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
-        self._is_site = text_cache(linker.is_site)
-        self._is_modifier = text_cache(linker.is_in_a_name)
-        self._type_of = text_cache(linker.wholly)
 
     def joined(
         self, forms: Sequence[str], spans: Iterable[TaggedSpan], names: Iterable[Name]
@@ -71,7 +67,7 @@ class Boundaries:
                 yield TaggedSpan(first, stop, score)
 
     def _follows_site(self, forms: Sequence[str], at: int) -> bool:
-        return at > 0 and (self._is_site(forms[at - 1]) or forms[at - 1] in _PARTS)
+        return at > 0 and (self._linker.is_site(forms[at - 1]) or forms[at - 1] in _PARTS)
 
     def _start(self, passage: Passage, earliest: int, first: int, stop: int) -> int:
         forms = passage.stems
@@ -79,9 +75,13 @@ class Boundaries:
             before = forms[first - 1]
             if before == "-" and first - 2 >= earliest and self._is_prefix(forms, first):
                 first -= 2
-            elif self._is_site(before) and not passage.is_plural(first - 1):
+            elif self._linker.is_site(before) and not passage.is_plural(first - 1):
                 first -= 1
-            elif before in _PARTS and first - 2 >= earliest and self._is_site(forms[first - 2]):
+            elif (
+                before in _PARTS
+                and first - 2 >= earliest
+                and self._linker.is_site(forms[first - 2])
+            ):
                 first -= 2
             else:
                 break
@@ -94,12 +94,12 @@ class Boundaries:
         for at in range(first - 1, max(first - _MAX_MODIFIER_TOKENS, earliest) - 1, -1):
             if words[at] == "-" or _is_a_markers_sign(words, at):
                 continue
-            if not may_narrow(passage.stems[at], self._is_modifier):
+            if not may_narrow(passage.stems[at], self._linker):
                 break
             if at > 0 and words[at - 1] == "-":
                 continue
-            row = self._type_of(" ".join(words[at:stop]))
-            if row is not None and row != self._type_of(" ".join(words[start:stop])):
+            row = self._linker.wholly(" ".join(words[at:stop]))
+            if row is not None and row != self._linker.wholly(" ".join(words[start:stop])):
                 start = at
         return start
 
@@ -107,7 +107,10 @@ class Boundaries:
         """Cut off from "colo-", "rectal cancer" would be another tumor."""
         word = forms[first - 2]
         return (
-            word.endswith("o") and len(word) > 2 and word != "two" and self._is_site(forms[first])
+            word.endswith("o")
+            and len(word) > 2
+            and word != "two"
+            and self._linker.is_site(forms[first])
         )
 
     def _list_start(self, passage: Passage, earliest: int, first: int, stop: int) -> int:
@@ -129,7 +132,7 @@ class Boundaries:
 
     def _may_be_a_kind(self, forms: Sequence[str]) -> bool:
         """Sites are left to the CRF, which has learnt their lists."""
-        if not self._is_modifier(forms[0]) or self._is_site(forms[-1]):
+        if not self._linker.is_in_a_name(forms[0]) or self._linker.is_site(forms[-1]):
             return False
         are_words = all(each.isalnum() or each == "-" for each in forms)
         return are_words and not any(is_head(each) or each == "disease" for each in forms)
@@ -160,7 +163,9 @@ class Boundaries:
         first += forms[first : first + 1] == ["the"]
         for stop in range(min(first + _MAX_SITE_WORDS, limit), first, -1):
             edges = (forms[first], forms[stop - 1])
-            if all(map(is_content_word, edges)) and self._is_site(" ".join(forms[first:stop])):
+            if all(map(is_content_word, edges)) and self._linker.is_site(
+                " ".join(forms[first:stop])
+            ):
                 return stop
         return None
 
@@ -174,10 +179,10 @@ def _is_a_markers_sign(words: Sequence[str], at: int) -> bool:
     return is_sign and not "".join(words[max(at - 2, 0) : at]).islower()
 
 
-def may_narrow(form: str, is_in_a_name: Callable[[str], bool]) -> bool:
+def may_narrow(form: str, linker: Linker) -> bool:
     """Whether a mention may take this word in, to name a narrower type."""
     is_left_out = form in _LEFT_OUT or form in FUNCTION_WORDS
-    return not is_left_out and (form == "non" or is_in_a_name(form))
+    return not is_left_out and (form == "non" or linker.is_in_a_name(form))
 
 
 def with_negating_prefixes(

@@ -21,7 +21,6 @@ class Compounds:
 
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
-        self._type_of = text_cache(linker.wholly)
         self._may_narrow = text_cache(self._are_modifiers)
 
     def completed(
@@ -57,17 +56,17 @@ class Compounds:
             if not is_abbreviated or start < earliest or not self._may_narrow(word):
                 break
             name = f"{word} {name}"
-            if self._type_of(name) not in (None, self._type_of(whole.name)):
+            if self._linker.wholly(name) not in (None, self._linker.wholly(whole.name)):
                 whole = mention._replace(start=start, name=name)
         return whole
 
     def _placed(self, mention: Mention, site: str) -> Mention:
         """In the organ of its definition, unless it names another."""
         name = f"{site} {mention.name}"
-        return mention if self._type_of(name) is None else mention._replace(name=name)
+        return mention if self._linker.wholly(name) is None else mention._replace(name=name)
 
     def _are_modifiers(self, words: str) -> bool:
         if words[:1].isalnum() and words[-1:].isalpha() and self._linker.is_site(words):
             return True
         forms = [form for form in stems(words) if form not in ("-", "+", "positive", "negative")]
-        return bool(forms) and all(may_narrow(form, self._linker.is_in_a_name) for form in forms)
+        return bool(forms) and all(may_narrow(form, self._linker) for form in forms)

@@ -36,9 +36,8 @@ _NEXT_ITEM = re.compile(r"(?:,? (?:and|or)|,) (?:of )?(?:the )?(\w+)")
 
 class LongForms:
     def __init__(self, linker: Linker, names: NameFinder) -> None:
+        self._linker = linker
         self._names = names
-        self._is_site = text_cache(linker.is_site)
-        self._type_of = text_cache(linker.wholly)
         self._names_a_tumor = text_cache(
             lambda name: any(map(is_head, stems(name))) or bool(linker.link(name))
         )
@@ -126,26 +125,26 @@ class LongForms:
         def fit(at: int) -> tuple[bool, int, bool, int]:
             name = text[at:end]
             is_cut = name.lower().startswith("cell ")
-            return not is_cut, _initials_in(short, name), self._type_of(name) is not None, at
+            return not is_cut, _initials_in(short, name), self._linker.wholly(name) is not None, at
 
         return max(starts, key=fit)
 
     def _site(self, short: str, text: str, tumor: Mention, start: int, end: int) -> str:
         """The organ that the definition has beside the long form, if any."""
         if following := _OF_SITE.match(text, end):
-            site = next(filter(self._is_site, following.groups()), "")
+            site = next(filter(self._linker.is_site, following.groups()), "")
             other = _NEXT_ITEM.match(text, following.start(1) + len(site))
-            return "" if other and self._is_site(other[1]) else site
+            return "" if other and self._linker.is_site(other[1]) else site
         if start > tumor.start:
             own = text[tumor.start : start].split()[-_MAX_SITE_WORDS:]
             phrases = (" ".join(own[at:]) for at in range(len(own)))
-            return next(filter(self._is_site, phrases), "")
+            return next(filter(self._linker.is_site, phrases), "")
         if text[start].lower() == short[0].lower():
             return ""
         # "Esophageal adenocarcinoma (EAC) and squamous cell carcinoma (ESCC)"
         before = _WORD.findall(text, max(start - _LONG_FORM_CHARACTERS, 0), start)
         fitting = (word for word in reversed(before) if word[0].upper() == short[0])
-        return next(filter(self._is_site, fitting), "")
+        return next(filter(self._linker.is_site, fitting), "")
 
 
 def _initials_in(short: str, name: str) -> int:
