@@ -1,6 +1,7 @@
 """Kafka through librdkafka, so that what is checked is not aiokafka's word about itself."""
 
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from confluent_kafka import (
@@ -61,19 +62,35 @@ def _partitions(consumer, name):
     return [TopicPartition(name, number, OFFSET_BEGINNING) for number in numbers]
 
 
+def _ends(consumer, partitions):
+    """Where the committed messages end, by partition number.
+
+    A new leader's fetches can end too soon, but it refuses this question until it knows (KIP-207).
+    """
+
+    def answered():
+        with suppress(KafkaException):
+            return {
+                each.partition: consumer.get_watermark_offsets(each, timeout=10)[1]
+                for each in partitions
+            }
+
+    return wait_for(answered) if partitions else {}
+
+
 def read(settings, topic):
     """Every committed message that the topic holds now."""
     consumer, messages = _consumer(settings), []
-    unfinished = _partitions(consumer, topic_name(settings, topic))
-    consumer.assign(unfinished)
-    ended = set()
-    while len(ended) < len(unfinished):
+    partitions = _partitions(consumer, topic_name(settings, topic))
+    ends, reached = _ends(consumer, partitions), {}
+    consumer.assign(partitions)
+    while any(reached.get(number, -1) < end for number, end in ends.items()):
         got = consumer.poll(PATIENCE_SECONDS)
         if not got.error():
             headers = dict(got.headers() or [])
             messages.append(Message(got.key(), got.value(), headers, got.partition()))
         elif got.error().code() == KafkaError._PARTITION_EOF:
-            ended.add(got.partition())
+            reached[got.partition()] = got.offset()
     consumer.close()
     return messages
 
