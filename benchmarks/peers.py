@@ -3,14 +3,13 @@
 python -m benchmarks.peers --data $DATA [--citations N] [--model DIR]    (Linux)
 
 Each peer is installed from PyPI in an environment of its own. Environments and the peers' models
-are kept in .cache/peers, since Omikuji alone trains for about 40 CPU-minutes.
+are kept in .cache/peers, since Omikuji alone trains for 20 to 40 CPU-minutes.
 
 meshstream gets MeSH's descriptors, and none of its other tables. Omikuji reads stemmed words and
 word pairs; PECOS has its defaults, on words and word pairs. All three train on the same citations,
 and each peer gets its best threshold on validation. Throughput runs from text to ranked headings on
-one thread, with the model loaded. In the manual's table, all were trained while the other core was
-busy, which adds to their CPU time, and meshstream's row is from a run of its own. A cached model
-reports the cost that it had. `--model` takes a bundle of ours that is already trained.
+one thread, with the model loaded. A cached model reports the cost that it had. `--model` takes a
+bundle of ours that is already trained.
 """
 
 import argparse
