@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -25,6 +26,16 @@ def isolated_settings(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("MESHSTREAM_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def earlier_garbage_collected():
+    """A fenced aiokafka producer leaves futures that log a traceback when they are collected.
+
+    If that falls inside `ast.parse`, which `np.load` calls, Python 3.11.7 raises SystemError
+    (python/cpython#106905).
+    """
+    gc.collect()
 
 
 @pytest.fixture(scope="session")
